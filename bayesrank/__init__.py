@@ -10,32 +10,32 @@ from bayesrank._version import __version__
 
 if TYPE_CHECKING:
     from bayesrank import anytime, baselines, datasets, magnitude, plots, tables
-    from bayesrank.comparison import compare
-    from bayesrank.data.results import Results
-    from bayesrank.errors import (
+    from bayesrank._core.errors import (
         BayesrankWarning,
         ConvergenceWarning,
         DataWarning,
         InputError,
         ModelWarning,
     )
+    from bayesrank.comparison import compare
+    from bayesrank.data.results import Results
     from bayesrank.inference import build_model, fit, refit
-    from bayesrank.model.distribution import PlackettLuce
     from bayesrank.posterior.estimate import Estimate
     from bayesrank.posterior.fit import Fit, load
     from bayesrank.readers import read
     from bayesrank.reporting import report
+    from bayesrank.sampling.distribution import PlackettLuce
 
 _SUBPACKAGES = {"anytime", "baselines", "datasets", "magnitude", "plots", "tables"}
 _HOMES = {
-    "BayesrankWarning": "errors",
-    "ConvergenceWarning": "errors",
-    "DataWarning": "errors",
+    "BayesrankWarning": "_core.errors",
+    "ConvergenceWarning": "_core.errors",
+    "DataWarning": "_core.errors",
     "Estimate": "posterior.estimate",
     "Fit": "posterior.fit",
-    "InputError": "errors",
-    "ModelWarning": "errors",
-    "PlackettLuce": "model.distribution",
+    "InputError": "_core.errors",
+    "ModelWarning": "_core.errors",
+    "PlackettLuce": "sampling.distribution",
     "Results": "data.results",
     "build_model": "inference",
     "compare": "comparison",

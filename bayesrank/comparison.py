@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from bayesrank._core.errors import InputError
+from bayesrank._core.formatting import format_frame, format_pvalue
 from bayesrank.baselines.corrections import Correction
 from bayesrank.baselines.post_hoc import PostHocResult, posthoc
-from bayesrank.errors import InputError
-from bayesrank.formatting import format_frame, format_pvalue
 from bayesrank.posterior.fit import Fit
 from bayesrank.posterior.frames import share_error
 

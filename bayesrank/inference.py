@@ -8,18 +8,18 @@ from typing import Any, Literal
 
 import numpy as np
 
+from bayesrank._core.errors import InputError, warn
+from bayesrank._core.progress import Progress, progress_reporter
+from bayesrank._core.validation import Seed, fix_seed
 from bayesrank._version import __version__
-from bayesrank.checking import Seed, fix_seed
-from bayesrank.data.contests import CombineRuns
-from bayesrank.data.doubts import data_warnings
-from bayesrank.data.evidence import Evidence
 from bayesrank.data.merging import merge
-from bayesrank.data.options import Names, Prior, Shares, checked_evidence, options_of, same_strata
+from bayesrank.data.rankings.from_scores import CombineRuns
 from bayesrank.data.results import Results
-from bayesrank.errors import InputError, warn
+from bayesrank.models.caveats import data_warnings
+from bayesrank.models.evidence import Evidence
+from bayesrank.models.options import Names, Prior, Shares, checked_evidence, options_of, same_strata
 from bayesrank.posterior.fit import Fit
 from bayesrank.posterior.state import FitState
-from bayesrank.progress import Progress, progress_reporter
 from bayesrank.readers import read
 
 _PACKAGES = ("pymc", "pytensor", "nutpie", "numba", "numpy", "scipy", "arviz", "arviz-stats")
@@ -144,7 +144,7 @@ def build_model(
     )
     for doubt in data_warnings(evidence):
         warn(str(doubt), type(doubt))
-    from bayesrank.model.builders import build
+    from bayesrank.sampling.builders import build
 
     return build(evidence)
 
@@ -174,8 +174,8 @@ def fit_evidence(
     evidence: Evidence, *, progress: Progress, executor: Executor | None = None
 ) -> Fit:
     """Sample checked evidence, without issuing the fit's warnings."""
-    from bayesrank.model.engine import draw_posterior
-    from bayesrank.model.independent import draw_independent_strata
+    from bayesrank.sampling.engine import draw_posterior
+    from bayesrank.sampling.independent import draw_independent_strata
 
     with progress_reporter(progress, "Sampling") as report:
         if evidence.settings.independent:

@@ -14,10 +14,10 @@ import numpy as np
 from studies import Floats, print_table, quiet_fit, warns_of
 
 import bayesrank as br
-from bayesrank.data.contests import to_rankings
-from bayesrank.data.gaps import gaps_as_failures
-from bayesrank.data.rankings import ABSENT, Rankings
-from bayesrank.data.strata import stratify
+from bayesrank.data.descriptors.strata import stratify
+from bayesrank.data.rankings.from_scores import to_rankings
+from bayesrank.data.rankings.gaps import gaps_as_failures
+from bayesrank.data.rankings.rankings import ABSENT, Rankings
 from bayesrank.posterior.observed import wins_and_entries
 
 FOLDS = 5

@@ -10,8 +10,8 @@ from scipy.special import logsumexp
 from studies import print_table
 
 import bayesrank as br
-from bayesrank.data.contests import to_rankings
-from bayesrank.likelihood import total_log_likelihood
+from bayesrank.data.rankings.from_scores import to_rankings
+from bayesrank.models.kernels import total_log_likelihood
 
 N_ALGORITHMS, N_REPEATS = 16, 200
 

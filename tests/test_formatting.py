@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bayesrank import formatting as fmt
+from bayesrank._core import formatting as fmt
 
 errors = st.none() | st.floats(0, 1)
 

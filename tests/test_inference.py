@@ -9,8 +9,8 @@ from scipy import stats
 
 import bayesrank as br
 from bayesrank import Results
-from bayesrank.data.contests import to_rankings
-from bayesrank.likelihood import total_log_likelihood
+from bayesrank.data.rankings.from_scores import to_rankings
+from bayesrank.models.kernels import total_log_likelihood
 
 pytestmark = pytest.mark.filterwarnings(
     "ignore::bayesrank.DataWarning", "ignore::bayesrank.ModelWarning"

@@ -9,6 +9,9 @@ import numpy as np
 import xarray as xr
 from numpy.typing import ArrayLike
 
+from bayesrank._core.formatting import visible
+from bayesrank._core.progress import Progress, progress_reporter
+from bayesrank._core.validation import Seed, fix_seed
 from bayesrank.anytime.best_curves import BestCurves
 from bayesrank.anytime.fits import prob_best_curves
 from bayesrank.anytime.grid import require_results
@@ -16,13 +19,10 @@ from bayesrank.anytime.pvalues import Test, pvalue_curves
 from bayesrank.anytime.quality import quality_curves
 from bayesrank.anytime.running_time import TimeToTarget, time_to_target
 from bayesrank.anytime.success import RateTest, success_curves
-from bayesrank.checking import Seed, fix_seed
-from bayesrank.data.best_so_far import effort_text, record_text, traces_of
 from bayesrank.data.normalisation import PerInstance
 from bayesrank.data.results import Results
-from bayesrank.data.steps import effort_kind
-from bayesrank.formatting import visible
-from bayesrank.progress import Progress, progress_reporter
+from bayesrank.data.traces.best_so_far import effort_text, record_text, traces_of
+from bayesrank.data.traces.steps import effort_kind
 
 _SHARE_OF_TESTS = 0.2
 

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from bayesrank.checking import check_probability
-from bayesrank.data.best_so_far import effort_text
-from bayesrank.data.records import Floats, Ints, group_sizes, group_starts
-from bayesrank.errors import BayesrankWarning, InputError
-from bayesrank.formatting import format_percent, mark, visible
+from bayesrank._core.arrays import Floats, Ints, group_sizes, group_starts
+from bayesrank._core.errors import BayesrankWarning, InputError
+from bayesrank._core.formatting import format_percent, mark, visible
+from bayesrank._core.validation import check_probability
+from bayesrank.data.traces.best_so_far import effort_text
 
 UNDECIDED = -1
 SURE = 0.95

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from bayesrank._core.errors import InputError, listing, warn
+from bayesrank._core.validation import Seed, check_count, check_probability, fix_seed
 from bayesrank.anytime.complexity_points import measured_points, size_descriptor
 from bayesrank.anytime.grid import require_results
 from bayesrank.anytime.power_law import Line, fit_line
-from bayesrank.checking import Seed, check_count, check_probability, fix_seed
 from bayesrank.data.normalisation import PerInstance
 from bayesrank.data.results import Results
-from bayesrank.errors import InputError, listing, warn
 
 _ADVISED_SPAN = 100
 

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from bayesrank._core.arrays import Floats
+from bayesrank._core.errors import InputError, listing
 from bayesrank.anytime.target import hitting_efforts
-from bayesrank.data.best_so_far import CUT_SHORT, record_text, traces_of
+from bayesrank.data.descriptors.strata import stratify
 from bayesrank.data.normalisation import PerInstance, in_words
-from bayesrank.data.records import Floats
 from bayesrank.data.results import Results
 from bayesrank.data.selection import descriptor, descriptor_name
-from bayesrank.data.strata import stratify
-from bayesrank.errors import InputError, listing
+from bayesrank.data.traces.best_so_far import CUT_SHORT, record_text, traces_of
 
 _SIZE_NAMES = {"n", "size", "instance_size", "problem_size", "dim", "dimension", "cities", "nodes"}
 

@@ -12,19 +12,19 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from bayesrank._core.errors import BayesrankWarning, DataWarning, InputError, unknown_name, warn
+from bayesrank._core.formatting import format_percent
+from bayesrank._core.parallel import run_tasks
+from bayesrank._core.progress import Progress, progress_reporter
+from bayesrank._core.validation import Seed, check_probability, fix_seed
 from bayesrank.anytime.best_curves import BestCurves, span_text
 from bayesrank.anytime.grid import Axis, axis_of, require_results
 from bayesrank.baselines.layout import require_rivals
-from bayesrank.checking import Seed, check_probability, fix_seed
-from bayesrank.data.best_so_far import effort_text, traces_of
-from bayesrank.data.evidence import Evidence
-from bayesrank.data.options import checked_evidence
 from bayesrank.data.results import Results
-from bayesrank.errors import BayesrankWarning, DataWarning, InputError, unknown_name, warn
-from bayesrank.formatting import format_percent
+from bayesrank.data.traces.best_so_far import effort_text, traces_of
 from bayesrank.inference import fit, fit_evidence
-from bayesrank.parallel import run_tasks
-from bayesrank.progress import Progress, progress_reporter
+from bayesrank.models.evidence import Evidence
+from bayesrank.models.options import checked_evidence
 
 _DIAGNOSTICS = ("max_rhat", "min_ess_bulk", "min_ess_tail", "divergences", "converged")
 

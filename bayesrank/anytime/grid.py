@@ -8,12 +8,12 @@ import numpy as np
 import xarray as xr
 from numpy.typing import ArrayLike
 
-from bayesrank.checking import check_count
-from bayesrank.data.best_so_far import KEEP_REMEDY, ended_message, snapshot, traces_of
-from bayesrank.data.records import Floats
+from bayesrank._core.arrays import Floats
+from bayesrank._core.errors import InputError, warn
+from bayesrank._core.validation import check_count
 from bayesrank.data.results import Results
-from bayesrank.data.steps import Steps, effort_kind
-from bayesrank.errors import InputError, warn
+from bayesrank.data.traces.best_so_far import KEEP_REMEDY, ended_message, snapshot, traces_of
+from bayesrank.data.traces.steps import Steps, effort_kind
 
 N_EFFORTS = 50
 

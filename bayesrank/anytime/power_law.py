@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from bayesrank.data.records import Floats
+from bayesrank._core.arrays import Floats
 
 _MISFIT_ALPHA = 0.01
 # With enough instances any line is rejected, so a bend must also matter: n log n never does.

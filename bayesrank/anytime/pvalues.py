@@ -8,6 +8,10 @@ import numpy as np
 import xarray as xr
 from numpy.typing import ArrayLike
 
+from bayesrank._core.arrays import Floats
+from bayesrank._core.errors import InputError
+from bayesrank._core.progress import Progress, progress_reporter
+from bayesrank._core.validation import Seed, check_choice, check_count, fix_seed
 from bayesrank.anytime.grid import axis_of, require_results
 from bayesrank.anytime.units import instance_blocks, losses_by_algorithm, warn_of_gaps
 from bayesrank.anytime.whole_curve import by_relabelling, by_swapping
@@ -17,13 +21,9 @@ from bayesrank.baselines.outcomes import TestResult
 from bayesrank.baselines.rank_sums import mann_whitney
 from bayesrank.baselines.samples import Differences, mid_ranks
 from bayesrank.baselines.signed_ranks import signed_rank_test
-from bayesrank.checking import Seed, check_choice, check_count, fix_seed
-from bayesrank.data.gaps import gaps_as_failures
-from bayesrank.data.places import sort_into_places
-from bayesrank.data.records import Floats
+from bayesrank.data.rankings.gaps import gaps_as_failures
+from bayesrank.data.rankings.tie_rule import sort_into_places
 from bayesrank.data.results import Results
-from bayesrank.errors import InputError
-from bayesrank.progress import Progress, progress_reporter
 
 Test = Literal["mann-whitney", "wilcoxon", "bootstrap"]
 PAIR_DIMS = ("effort", "algorithm", "opponent")

@@ -8,14 +8,14 @@ import pandas as pd
 import xarray as xr
 from numpy.typing import ArrayLike
 
+from bayesrank._core.arrays import Floats
+from bayesrank._core.formatting import format_percent
+from bayesrank._core.validation import Seed, check_choice, check_probability, fix_seed
 from bayesrank.anytime.grid import axis_of, require_results
 from bayesrank.anytime.units import losses_by_algorithm, warn_of_gaps
 from bayesrank.baselines.bootstrap import bootstrap_interval
-from bayesrank.checking import Seed, check_choice, check_probability, fix_seed
 from bayesrank.data.normalisation import logged_losses
-from bayesrank.data.records import Floats
 from bayesrank.data.results import Results
-from bayesrank.formatting import format_percent
 
 # Past this many times the best score, percentages say more about the best score than the runs.
 _LARGEST_DEVIATION = 100

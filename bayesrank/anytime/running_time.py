@@ -5,16 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from bayesrank._core.arrays import Floats
+from bayesrank._core.formatting import format_frame, format_percent, mark, visible
+from bayesrank._core.validation import Seed, check_probability, fix_seed
 from bayesrank.anytime.grid import require_results
 from bayesrank.anytime.target import hitting_efforts
 from bayesrank.anytime.units import warn_of_gaps
 from bayesrank.baselines.bootstrap import bootstrap_interval
-from bayesrank.checking import Seed, check_probability, fix_seed
-from bayesrank.data.best_so_far import traces_of
 from bayesrank.data.normalisation import PerInstance, in_words
-from bayesrank.data.records import Floats
 from bayesrank.data.results import Results
-from bayesrank.formatting import format_frame, format_percent, mark, visible
+from bayesrank.data.traces.best_so_far import traces_of
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)

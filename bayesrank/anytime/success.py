@@ -9,19 +9,19 @@ import numpy as np
 import xarray as xr
 from numpy.typing import ArrayLike
 
+from bayesrank._core.arrays import Floats, check_dense
+from bayesrank._core.errors import InputError, warn
+from bayesrank._core.formatting import format_percent
+from bayesrank._core.validation import check_choice, check_probability
 from bayesrank.anytime.grid import N_EFFORTS, Axis, checked_efforts, log_grid, require_results
 from bayesrank.anytime.pvalues import PAIR_DIMS
 from bayesrank.anytime.target import hitting_efforts
 from bayesrank.anytime.units import warn_of_gaps
 from bayesrank.baselines.rates import RATE_TESTS, mcnemar_test, rate_bounds
 from bayesrank.baselines.signed_ranks import wilcoxon
-from bayesrank.checking import check_choice, check_probability
-from bayesrank.data.best_so_far import KEEP_REMEDY, effort_text, record_text, traces_of
 from bayesrank.data.normalisation import PerInstance, in_words
-from bayesrank.data.records import Floats, check_dense
 from bayesrank.data.results import Results
-from bayesrank.errors import InputError, warn
-from bayesrank.formatting import format_percent
+from bayesrank.data.traces.best_so_far import KEEP_REMEDY, effort_text, record_text, traces_of
 
 RateTest = Literal["fisher", "boschloo", "barnard", "taillard"]
 # The successes and the runs of two algorithms on each instance -> that the first does better.

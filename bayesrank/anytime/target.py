@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from bayesrank.data.best_so_far import traces_of
-from bayesrank.data.endings import reaches
+from bayesrank._core.arrays import Floats
 from bayesrank.data.normalisation import PerInstance, per_instance
-from bayesrank.data.records import Floats
 from bayesrank.data.results import Results
+from bayesrank.data.traces.after_last_row import reaches
+from bayesrank.data.traces.best_so_far import traces_of
 
 
 def hitting_efforts(results: Results, target: PerInstance, unit: str) -> Floats:

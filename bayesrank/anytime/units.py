@@ -4,12 +4,12 @@ from typing import Literal
 
 import numpy as np
 
+from bayesrank._core.arrays import Floats
+from bayesrank._core.errors import listing, warn
 from bayesrank.baselines.blocks import Blocks
-from bayesrank.data.cells import summarise_runs
-from bayesrank.data.gaps import count_gaps
-from bayesrank.data.records import Floats
+from bayesrank.data.rankings.gaps import count_gaps
+from bayesrank.data.rankings.run_summaries import summarise_runs
 from bayesrank.data.results import Results
-from bayesrank.errors import listing, warn
 
 _UNEVEN = (
     "Each algorithm is summarised over its own instances, so the figures are not comparable. "

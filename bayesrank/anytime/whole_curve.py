@@ -7,8 +7,8 @@ from collections.abc import Callable
 
 import numpy as np
 
+from bayesrank._core.arrays import Floats
 from bayesrank.baselines.resampling import batches
-from bayesrank.data.records import Floats
 
 _SAME_Z = 1e-9
 

@@ -6,6 +6,9 @@ from typing import Any, Literal
 
 import pandas as pd
 
+from bayesrank._core.errors import InputError
+from bayesrank._core.formatting import format_number
+from bayesrank._core.validation import Seed
 from bayesrank.baselines.blocks import Blocks
 from bayesrank.baselines.corrections import Correction
 from bayesrank.baselines.estimates import describe_strata, success_rates
@@ -24,11 +27,8 @@ from bayesrank.baselines.omnibus_table import omnibus
 from bayesrank.baselines.pair_tests import PAIRED_TESTS, UNPAIRED_TESTS, strata_for
 from bayesrank.baselines.pairs import pairwise
 from bayesrank.baselines.post_hoc import MEAN_RANK_TESTS, POSTHOC_NAMES, PostHocResult, posthoc_of
-from bayesrank.checking import Seed
 from bayesrank.data.normalisation import PerInstance
 from bayesrank.data.results import Results
-from bayesrank.errors import InputError
-from bayesrank.formatting import format_number
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

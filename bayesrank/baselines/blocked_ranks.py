@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import special
 
+from bayesrank._core.arrays import Bools, Floats
 from bayesrank.baselines.blocks import Blocks
 from bayesrank.baselines.exact_friedman import chance_of_full_agreement, exact_friedman_pvalue
 from bayesrank.baselines.layout import (
@@ -18,8 +19,7 @@ from bayesrank.baselines.layout import (
 )
 from bayesrank.baselines.outcomes import FriedmanResult, OmnibusResult
 from bayesrank.baselines.samples import finite_size, mid_ranks
-from bayesrank.data.places import RELATIVE_PRECISION
-from bayesrank.data.records import Bools, Floats
+from bayesrank.data.rankings.tie_rule import RELATIVE_PRECISION
 
 _FULL_AGREEMENT = "All rows agree, so F is infinite; its p-value is the chance of such agreement."
 

@@ -7,12 +7,12 @@ from typing import Literal, TypeAlias
 import numpy as np
 import pandas as pd
 
+from bayesrank._core.arrays import Bools, Floats, Ints
+from bayesrank._core.errors import InputError, listing
 from bayesrank.baselines.samples import Differences
 from bayesrank.data.normalisation import Normalisation
-from bayesrank.data.places import RELATIVE_PRECISION, sort_into_places
-from bayesrank.data.records import Bools, Floats, Ints
+from bayesrank.data.rankings.tie_rule import RELATIVE_PRECISION, sort_into_places
 from bayesrank.data.results import Results
-from bayesrank.errors import InputError, listing
 
 Unit: TypeAlias = Literal["instance", "run"]
 

@@ -8,6 +8,9 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import special
 
+from bayesrank._core.arrays import Floats, Ints, group_sizes, group_starts
+from bayesrank._core.errors import InputError
+from bayesrank._core.validation import Seed, check_choice, check_count, check_probability
 from bayesrank.baselines.dispatch import on_results
 from bayesrank.baselines.outcomes import Interval
 from bayesrank.baselines.resampling import (
@@ -21,11 +24,9 @@ from bayesrank.baselines.resampling import (
     studentised,
 )
 from bayesrank.baselines.samples import finite_size, paired_differences, require_finite, unit_of
-from bayesrank.checking import Seed, check_choice, check_count, check_probability
-from bayesrank.data.places import RELATIVE_PRECISION
-from bayesrank.data.records import Floats, Ints, encode, group_sizes, group_starts
+from bayesrank.data.rankings.tie_rule import RELATIVE_PRECISION
+from bayesrank.data.records import encode
 from bayesrank.data.results import Results
-from bayesrank.errors import InputError
 
 IntervalMethod = Literal["percentile", "bca", "t"]
 

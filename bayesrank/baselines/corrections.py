@@ -9,10 +9,10 @@ from typing import Literal, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from bayesrank._core.arrays import Floats, Ints
+from bayesrank._core.errors import InputError
+from bayesrank._core.validation import check_choice
 from bayesrank.baselines.samples import as_sample
-from bayesrank.checking import check_choice
-from bayesrank.data.records import Floats, Ints
-from bayesrank.errors import InputError
 
 Correction: TypeAlias = Literal[
     "none",

@@ -6,8 +6,8 @@ from typing import Any, ParamSpec, Protocol, TypeVar, cast, overload
 
 import pandas as pd
 
+from bayesrank._core.errors import InputError
 from bayesrank.data.results import Results
-from bayesrank.errors import InputError
 
 P = ParamSpec("P")
 R = TypeVar("R")

@@ -6,6 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from bayesrank._core.arrays import Floats
+from bayesrank._core.errors import InputError, warn
+from bayesrank._core.formatting import format_percent, mark
+from bayesrank._core.validation import Seed, check_probability
 from bayesrank.baselines.blocked_ranks import row_magnitudes
 from bayesrank.baselines.blocks import Blocks
 from bayesrank.baselines.bootstrap import IntervalMethod, bootstrap_interval
@@ -24,14 +28,10 @@ from bayesrank.baselines.outcomes import Interval
 from bayesrank.baselines.rates import RateMethod, rate_bounds
 from bayesrank.baselines.resampling import Statistic, generator
 from bayesrank.baselines.samples import unit_of
-from bayesrank.checking import Seed, check_probability
 from bayesrank.data.normalisation import PerInstance, in_words, per_instance
-from bayesrank.data.places import RELATIVE_PRECISION
-from bayesrank.data.records import Floats
+from bayesrank.data.rankings.tie_rule import RELATIVE_PRECISION
 from bayesrank.data.results import Results
 from bayesrank.data.selection import positions_of
-from bayesrank.errors import InputError, warn
-from bayesrank.formatting import format_percent, mark
 
 _QUANTILES = {"min": 0.0, "q25": 0.25, "median": 0.5, "q75": 0.75, "max": 1.0}
 _STATISTIC_NAMES = {"mean": "mean", "median": "median", "iqm": "interquartile mean"}

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
+from bayesrank._core.arrays import Floats, Ints
 from bayesrank.baselines.signed_ranks import sign_pvalue
-from bayesrank.data.records import Floats, Ints
 
 # By number of algorithms, the most rows that take under a tenth of a second, even with ties.
 MOST_ROWS = {3: 40, 4: 14, 5: 6, 6: 3, 7: 2, 8: 2}

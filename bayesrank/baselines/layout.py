@@ -7,15 +7,15 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 import pandas as pd
 
+from bayesrank._core.arrays import Floats, Ints, group_starts, place_in_group
+from bayesrank._core.errors import InputError, listing, warn
+from bayesrank._core.validation import check_choice, check_nonnegative
 from bayesrank.baselines.blocks import Blocks
-from bayesrank.checking import check_choice, check_nonnegative
-from bayesrank.data.cells import summarise_runs
-from bayesrank.data.contests import paired_instances
-from bayesrank.data.gaps import count_gaps, gaps_as_failures
-from bayesrank.data.records import Floats, Ints, group_starts, place_in_group
+from bayesrank.data.descriptors.strata import stratify
+from bayesrank.data.rankings.from_scores import paired_instances
+from bayesrank.data.rankings.gaps import count_gaps, gaps_as_failures
+from bayesrank.data.rankings.run_summaries import summarise_runs
 from bayesrank.data.results import Results
-from bayesrank.data.strata import stratify
-from bayesrank.errors import InputError, listing, warn
 
 By: TypeAlias = str | Sequence[str] | None
 CombineRuns: TypeAlias = Literal["mean", "median", "pool"] | None

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy import special
 
-from bayesrank.checking import check_choice, check_count, check_probability
-from bayesrank.data.records import Floats
+from bayesrank._core.arrays import Floats
+from bayesrank._core.validation import check_choice, check_count, check_probability
 
 _STEP = 0.1
 _GRID = np.arange(-9, 10, _STEP)

@@ -8,6 +8,9 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
+from bayesrank._core.arrays import Floats
+from bayesrank._core.errors import InputError
+from bayesrank._core.validation import Seed, check_choice, check_count
 from bayesrank.baselines.dispatch import for_all_pairs, on_results
 from bayesrank.baselines.outcomes import (
     Alternative,
@@ -17,10 +20,7 @@ from bayesrank.baselines.outcomes import (
 )
 from bayesrank.baselines.resampling import Design, batches, generator, row_means, studentised
 from bayesrank.baselines.samples import as_sample, paired_differences, require_finite
-from bayesrank.checking import Seed, check_choice, check_count
-from bayesrank.data.places import RELATIVE_PRECISION
-from bayesrank.data.records import Floats
-from bayesrank.errors import InputError
+from bayesrank.data.rankings.tie_rule import RELATIVE_PRECISION
 
 # Exact permutation tests list the subset sums of each half of the scores.
 SUMS_BY_DEFAULT, SUMS_AT_MOST = 2**15, 2**22

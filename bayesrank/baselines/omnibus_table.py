@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from bayesrank._core.validation import check_choice
 from bayesrank.baselines.blocked_ranks import (
     aligned_ranks_of,
     friedman_of,
@@ -27,7 +28,6 @@ from bayesrank.baselines.layout import (
 from bayesrank.baselines.outcomes import OmnibusResult
 from bayesrank.baselines.pair_tests import checked_targets
 from bayesrank.baselines.several_samples import anova_of, chi_square_of, kruskal_wallis_of
-from bayesrank.checking import check_choice
 from bayesrank.data.normalisation import PerInstance
 from bayesrank.data.results import Results
 

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from bayesrank.checking import check_choice
+from bayesrank._core.arrays import Bools
+from bayesrank._core.formatting import format_number, format_pvalue
+from bayesrank._core.validation import check_choice
 from bayesrank.data.normalisation import Normalisation
-from bayesrank.data.places import RELATIVE_PRECISION
-from bayesrank.data.records import Bools
-from bayesrank.formatting import format_number, format_pvalue
+from bayesrank.data.rankings.tie_rule import RELATIVE_PRECISION
 
 Alternative: TypeAlias = Literal["two-sided", "less", "greater"]
 Method: TypeAlias = Literal["exact", "sampled", "asymptotic"]

@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from bayesrank._core.arrays import Bools, Floats
+from bayesrank._core.errors import InputError
 from bayesrank.baselines.blocks import Blocks
 from bayesrank.baselines.layout import By, Treatment, unpaired_strata
 from bayesrank.baselines.mean_tests import bootstrap_test, permutation_test
@@ -14,9 +16,7 @@ from bayesrank.baselines.rank_sums import rank_sum_test
 from bayesrank.baselines.rates import RATE_TESTS, mcnemar_test
 from bayesrank.baselines.signed_ranks import count_signs, signed_rank_test
 from bayesrank.data.normalisation import PerInstance, per_instance
-from bayesrank.data.records import Bools, Floats
 from bayesrank.data.results import Results
-from bayesrank.errors import InputError
 
 PAIRED_TESTS = ("wilcoxon", "sign", "mcnemar")
 UNPAIRED_TESTS = ("mann-whitney", *RATE_TESTS)

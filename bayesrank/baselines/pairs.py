@@ -7,6 +7,9 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from bayesrank._core.arrays import Bools, Floats
+from bayesrank._core.errors import InputError
+from bayesrank._core.validation import Seed, check_choice, check_probability
 from bayesrank.baselines.blocks import Blocks
 from bayesrank.baselines.corrections import (
     CORRECTIONS,
@@ -39,12 +42,9 @@ from bayesrank.baselines.pair_tests import (
 )
 from bayesrank.baselines.resampling import generator
 from bayesrank.baselines.resolution import notes_on_resamples, notes_on_size, notes_on_variation
-from bayesrank.checking import Seed, check_choice, check_probability
 from bayesrank.data.normalisation import PerInstance, in_words
-from bayesrank.data.records import Bools, Floats
 from bayesrank.data.results import Results
 from bayesrank.data.selection import positions_of
-from bayesrank.errors import InputError
 
 Pair = tuple[int, int]
 

@@ -9,6 +9,8 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from bayesrank._core.errors import InputError, listing
+from bayesrank._core.validation import check_choice
 from bayesrank.baselines.blocks import Blocks, Unit
 from bayesrank.baselines.cliques import maximal_cliques
 from bayesrank.baselines.corrections import Correction, correct_among_tested
@@ -38,10 +40,8 @@ from bayesrank.baselines.pairs import (
     with_verdicts,
 )
 from bayesrank.baselines.resolution import notes_on_size
-from bayesrank.checking import check_choice
 from bayesrank.data.normalisation import Normalisation
 from bayesrank.data.selection import positions_of
-from bayesrank.errors import InputError, listing
 
 MAX_GROUPS = 10_000
 POSTHOC_NAMES = {
@@ -125,7 +125,7 @@ class PostHocResult:
         return tuple(tuple(names[list(clique)]) for clique in sorted(found))
 
     def __repr__(self) -> str:
-        from bayesrank.formatting import format_frame
+        from bayesrank._core.formatting import format_frame
 
         tables = (format_frame(t).to_string() for t in (self.mean_ranks.to_frame(), self.pairs))
         return "\n\n".join([f"{self.title}. {self.description}", *tables, *self.notes])

@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from bayesrank.data.records import Bools, Floats, Ints
-from bayesrank.errors import InputError
+from bayesrank._core.arrays import Bools, Floats, Ints
+from bayesrank._core.errors import InputError
 
 MAX_UNCONDITIONAL_RUNS = 1000
 _BISECTIONS = 30

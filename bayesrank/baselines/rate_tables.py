@@ -6,6 +6,10 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from bayesrank._core.arrays import Floats, Ints
+from bayesrank._core.errors import InputError
+from bayesrank._core.formatting import format_percent
+from bayesrank._core.validation import check_choice, check_count, check_probability
 from bayesrank.baselines.outcomes import Alternative, is_significant
 from bayesrank.baselines.rate_pvalues import (
     MAX_UNCONDITIONAL_RUNS,
@@ -17,10 +21,6 @@ from bayesrank.baselines.rate_pvalues import (
     taillard_pvalues,
 )
 from bayesrank.baselines.rates import RATE_TESTS, rate_interval
-from bayesrank.checking import check_choice, check_count, check_probability
-from bayesrank.data.records import Floats, Ints
-from bayesrank.errors import InputError
-from bayesrank.formatting import format_percent
 
 MAX_TABLE_RUNS = 60
 

@@ -9,6 +9,9 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import special
 
+from bayesrank._core.arrays import Floats
+from bayesrank._core.errors import InputError
+from bayesrank._core.validation import check_choice, check_probability
 from bayesrank.baselines.dispatch import for_all_pairs, on_results
 from bayesrank.baselines.outcomes import (
     Alternative,
@@ -24,10 +27,7 @@ from bayesrank.baselines.rate_pvalues import (
     taillard_pvalues,
 )
 from bayesrank.baselines.signed_ranks import sign_pvalue
-from bayesrank.checking import check_choice, check_probability
-from bayesrank.data.records import Floats
 from bayesrank.data.results import Results
-from bayesrank.errors import InputError
 
 RateMethod = Literal["wilson", "exact", "jeffreys"]
 

@@ -7,9 +7,9 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
-from bayesrank.checking import Seed, check_choice, fix_seed
-from bayesrank.data.records import Floats, Ints
-from bayesrank.errors import InputError
+from bayesrank._core.arrays import Floats, Ints
+from bayesrank._core.errors import InputError
+from bayesrank._core.validation import Seed, check_choice, fix_seed
 
 Statistic: TypeAlias = Literal["mean", "median", "iqm"] | Callable[..., Any]
 RowStatistic: TypeAlias = Callable[[Floats], Floats]

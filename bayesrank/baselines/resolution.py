@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from bayesrank._core.errors import warn
 from bayesrank.baselines.corrections import Correction, correct_among_tested
 from bayesrank.baselines.mean_tests import DEFAULT_RESAMPLES
 from bayesrank.baselines.outcomes import is_significant
 from bayesrank.baselines.pair_tests import MEAN_TESTS, PairTest
-from bayesrank.errors import warn
 
 _BY_REARRANGING = ("wilcoxon", "sign", "mann-whitney", "permutation")
 

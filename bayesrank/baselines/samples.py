@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bayesrank.data.places import RELATIVE_PRECISION, sort_into_places
-from bayesrank.data.records import Floats
-from bayesrank.errors import InputError
+from bayesrank._core.arrays import Floats
+from bayesrank._core.errors import InputError
+from bayesrank.data.rankings.tie_rule import RELATIVE_PRECISION, sort_into_places
 
 _ON_NAN = "Leave out a run that did not take place, and give a failed one the infinitely bad score."
 

@@ -7,15 +7,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
+from bayesrank._core.arrays import Floats
+from bayesrank._core.errors import InputError, warn
 from bayesrank.baselines.blocked_ranks import about, blocked_squares, row_magnitudes
 from bayesrank.baselines.blocks import Blocks
 from bayesrank.baselines.layout import Treatment, require_rivals, unpaired_strata, whole_study
 from bayesrank.baselines.outcomes import OmnibusResult
 from bayesrank.baselines.samples import as_sample, mid_ranks, require_finite, unit_of
-from bayesrank.data.places import RELATIVE_PRECISION
-from bayesrank.data.records import Floats
+from bayesrank.data.rankings.tie_rule import RELATIVE_PRECISION
 from bayesrank.data.results import Results
-from bayesrank.errors import InputError, warn
 
 SMALL_EXPECTED_COUNT = 5
 

@@ -7,6 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
+from bayesrank._core.arrays import Floats
+from bayesrank._core.errors import InputError
+from bayesrank._core.validation import check_choice
 from bayesrank.baselines.dispatch import for_all_pairs, on_results
 from bayesrank.baselines.outcomes import (
     Alternative,
@@ -15,9 +18,6 @@ from bayesrank.baselines.outcomes import (
     pvalue_from_tails,
 )
 from bayesrank.baselines.samples import Differences, mid_ranks, paired_differences
-from bayesrank.checking import check_choice
-from bayesrank.data.records import Floats
-from bayesrank.errors import InputError
 
 EXACT_BY_DEFAULT, EXACT_AT_MOST = 50, 1000
 

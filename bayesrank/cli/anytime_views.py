@@ -11,16 +11,16 @@ import pandas as pd
 import xarray as xr
 
 from bayesrank import anytime
+from bayesrank._core.errors import InputError
+from bayesrank._core.formatting import mark
 from bayesrank.anytime.analysis import notes_on, treatment_of
 from bayesrank.anytime.best_curves import budget_range
 from bayesrank.baselines.layout import require_rivals
 from bayesrank.cli.messages import with_flags
 from bayesrank.cli.model_options import model_options
 from bayesrank.cli.output import MACHINE_FORMATS, print_remark, print_table
-from bayesrank.data.best_so_far import effort_text
 from bayesrank.data.results import Results
-from bayesrank.errors import InputError
-from bayesrank.formatting import mark
+from bayesrank.data.traces.best_so_far import effort_text
 
 Table = tuple[pd.DataFrame, str]
 _OVERVIEW_ROWS = 10

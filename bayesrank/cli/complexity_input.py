@@ -7,12 +7,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from bayesrank._core.errors import InputError
 from bayesrank.anytime.complexity_points import named_like_sizes
 from bayesrank.cli.messages import say
 from bayesrank.cli.reading_options import read_results, reading_options
 from bayesrank.data.overview import overview_line
 from bayesrank.data.results import Results
-from bayesrank.errors import InputError
 from bayesrank.readers import read
 from bayesrank.readers.files import gather
 from bayesrank.readers.limits import read_limited

@@ -6,9 +6,9 @@ import sys
 import warnings
 from typing import Any
 
+from bayesrank._core.errors import DataWarning, InputError
 from bayesrank.cli.messages import with_flags
 from bayesrank.cli.reading_options import add_reading_arguments, reading_options
-from bayesrank.errors import DataWarning, InputError
 
 _MOST_NAMES = 200
 

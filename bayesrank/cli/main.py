@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import NoReturn
 
+from bayesrank._core.errors import InputError
 from bayesrank._version import __version__
 from bayesrank.cli.messages import notes_on_stderr, say
-from bayesrank.errors import InputError
 
 # Each is a module of this package with `add_arguments(parser)` and `run(arguments)`.
 COMMANDS = {

@@ -4,7 +4,7 @@ import re
 import sys
 import warnings
 
-from bayesrank.errors import BayesrankWarning
+from bayesrank._core.errors import BayesrankWarning
 
 _KEYWORD = re.compile(r"`([a-z_]+)=([^`]*)`")
 _WHOLE_FLAGS = {

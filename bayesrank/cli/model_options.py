@@ -3,7 +3,7 @@
 import argparse
 from typing import Any
 
-from bayesrank.errors import InputError
+from bayesrank._core.errors import InputError
 
 DEFAULT_SEED = 1
 

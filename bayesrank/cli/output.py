@@ -38,7 +38,7 @@ def print_table(frame: "pd.DataFrame", format: str, caption: str | None = None) 
 
 def print_remark(text: str, format: str) -> None:
     """Print prose beside a table: on standard output with plain text, else on standard error."""
-    from bayesrank.formatting import visible
+    from bayesrank._core.formatting import visible
 
     lines = "\n".join(map(visible, text.split("\n")))
     print(lines, file=sys.stdout if format == "table" else sys.stderr)

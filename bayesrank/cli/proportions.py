@@ -4,8 +4,8 @@ import argparse
 import re
 from typing import TYPE_CHECKING
 
+from bayesrank._core.errors import InputError
 from bayesrank.cli.output import MACHINE_FORMATS, add_format_argument, print_remark, print_table
-from bayesrank.errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -42,9 +42,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     """Read, fit and print."""
-    from bayesrank.checking import check_probability
-    from bayesrank.errors import InputError
-    from bayesrank.files import check_writable
+    from bayesrank._core.errors import InputError
+    from bayesrank._core.files import check_writable
+    from bayesrank._core.validation import check_probability
 
     options = model_options(arguments)
     interval = {
@@ -70,7 +70,7 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _table(fit: "Fit", name: str, interval: dict[str, Any]) -> "pd.DataFrame":
-    from bayesrank.formatting import mark
+    from bayesrank._core.formatting import mark
 
     if name == "changes":
         return fit.leader_changes(level=interval["level"])

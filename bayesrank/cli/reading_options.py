@@ -3,8 +3,8 @@
 import argparse
 from typing import TYPE_CHECKING, Any
 
+from bayesrank._core.errors import InputError
 from bayesrank.cli.messages import say
-from bayesrank.errors import InputError
 
 if TYPE_CHECKING:
     from bayesrank.data.results import Results

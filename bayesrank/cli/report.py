@@ -44,10 +44,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     """Read, fit and write. Standard output gets the headline."""
-    from bayesrank.checking import fix_seed
-    from bayesrank.formatting import visible
+    from bayesrank._core.formatting import visible
+    from bayesrank._core.progress import progress_reporter
+    from bayesrank._core.validation import fix_seed
     from bayesrank.inference import fit
-    from bayesrank.progress import progress_reporter
     from bayesrank.reporting.composing import Choices, compose
     from bayesrank.reporting.writing import check_destination, write
 

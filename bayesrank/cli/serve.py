@@ -7,8 +7,8 @@ import warnings
 import webbrowser
 from importlib.util import find_spec
 
+from bayesrank._core.errors import BayesrankWarning, InputError
 from bayesrank.cli.messages import say
-from bayesrank.errors import BayesrankWarning, InputError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -4,10 +4,10 @@ import argparse
 import warnings
 from typing import TYPE_CHECKING, Any
 
+from bayesrank._core.errors import InputError, listing
 from bayesrank.cli.messages import with_flags
 from bayesrank.cli.output import MACHINE_FORMATS, add_format_argument, print_remark, print_table
 from bayesrank.cli.reading_options import add_reading_arguments, read_results
-from bayesrank.errors import InputError, listing
 
 if TYPE_CHECKING:
     import pandas as pd

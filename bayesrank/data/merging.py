@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from bayesrank.data.gaps import never_ran
+from bayesrank._core.errors import InputError, warn
+from bayesrank.data.rankings.gaps import never_ran
 from bayesrank.data.reading import Reading
 from bayesrank.data.results import Results
-from bayesrank.errors import InputError, warn
 
 _LABELS = ["instance", "algorithm", "run"]
 _PLACES = {"place", "rank"}

@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from bayesrank.checking import check_choice
-from bayesrank.data.places import sort_into_places
-from bayesrank.data.records import Bools, Floats, Ints
+from bayesrank._core.arrays import Bools, Floats, Ints
+from bayesrank._core.errors import InputError, listing, warn
+from bayesrank._core.validation import check_choice
+from bayesrank.data.rankings.tie_rule import sort_into_places
 from bayesrank.data.selection import descriptor
-from bayesrank.errors import InputError, listing, warn
 
 if TYPE_CHECKING:
     from bayesrank.data.results import Results

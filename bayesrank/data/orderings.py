@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from bayesrank._core.errors import InputError, unknown_name
 from bayesrank.data.reading import Reading
 from bayesrank.data.records import encode
 from bayesrank.data.selection import as_list
-from bayesrank.errors import InputError, unknown_name
 
 
 def ordering_records(

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from bayesrank.data.best_so_far import SCORES_NOTE
-from bayesrank.data.places import sort_into_places
-from bayesrank.data.records import group_sizes, group_starts
-from bayesrank.errors import listing
+from bayesrank._core.arrays import group_sizes, group_starts
+from bayesrank._core.errors import listing
+from bayesrank.data.rankings.tie_rule import sort_into_places
+from bayesrank.data.traces.best_so_far import SCORES_NOTE
 
 if TYPE_CHECKING:
     from bayesrank.data.results import Results

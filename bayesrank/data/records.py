@@ -1,21 +1,15 @@
 """Scores in long form: the one checked way into `Results`."""
 
 import math
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import xarray as xr
 from numpy.typing import ArrayLike, NDArray
 
-from bayesrank.errors import InputError
-
-Labels: TypeAlias = ArrayLike | pd.Categorical
-Floats: TypeAlias = NDArray[np.float64]
-Ints: TypeAlias = NDArray[np.integer[Any]]
-Bools: TypeAlias = NDArray[np.bool_]
-
-MAX_DENSE_CELLS = 200_000_000
+from bayesrank._core.arrays import Bools, Floats, Ints, Labels, group_starts, place_in_group
+from bayesrank._core.errors import InputError
 
 
 def encode(labels: Labels, kind: str) -> tuple[Ints, list[str]]:
@@ -38,34 +32,6 @@ def _narrow_codes(labels: Labels, kind: str) -> tuple[Ints, list[str]]:
     if not names.is_unique:
         raise InputError(f"Two {kind}s are named '{names[names.duplicated()][0]}'. Rename one.")
     return codes, names.tolist()
-
-
-def group_starts(*keys: NDArray[Any]) -> Ints:
-    """Where each stretch of equal keys begins, in arrays that are sorted by those keys."""
-    changes = np.zeros(len(keys[0]), dtype=bool)
-    changes[:1] = True
-    for key in keys:
-        changes[1:] |= key[1:] != key[:-1]
-    return np.flatnonzero(changes)
-
-
-def group_sizes(starts: Ints, total: int) -> Ints:
-    """The lengths of the stretches that begin at `starts`."""
-    return np.diff(starts, append=total)
-
-
-def place_in_group(starts: Ints, total: int) -> Ints:
-    """Each element's position within its stretch."""
-    return np.arange(total) - np.repeat(starts, group_sizes(starts, total))
-
-
-def check_dense(shape: tuple[int, ...], remedy: str) -> None:
-    """Refuse to spread sparse records over a huge array."""
-    if np.prod(shape, dtype=float) > MAX_DENSE_CELLS:
-        raise InputError(
-            f"A full table of these results would have {' x '.join(f'{n:,}' for n in shape)} "
-            f"cells, past the limit of {MAX_DENSE_CELLS:,}. {remedy}"
-        )
 
 
 def build_records(

@@ -10,13 +10,14 @@ import pandas as pd
 import xarray as xr
 from numpy.typing import ArrayLike
 
+from bayesrank._core.arrays import Floats, Labels, check_dense
+from bayesrank._core.errors import InputError
 from bayesrank.data.reading import Reading
-from bayesrank.data.records import Floats, Labels, build_records, check_dense
-from bayesrank.errors import InputError
+from bayesrank.data.records import build_records
 
 if TYPE_CHECKING:
     from bayesrank.data.normalisation import Method, Normalisation, PerInstance
-    from bayesrank.data.traces import Traces
+    from bayesrank.data.traces.from_logs import Traces
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -192,7 +193,7 @@ class Results:
 
         `unit` picks the effort axis where the traces have several.
         """
-        from bayesrank.data.traces import results_at
+        from bayesrank.data.traces.from_logs import results_at
 
         return results_at(self, effort, unit)
 

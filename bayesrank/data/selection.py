@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from bayesrank.data.records import Bools, Ints
-from bayesrank.errors import InputError, listing, unknown_name
+from bayesrank._core.arrays import Bools, Ints
+from bayesrank._core.errors import InputError, listing, unknown_name
 
 if TYPE_CHECKING:
     from bayesrank.data.results import Results

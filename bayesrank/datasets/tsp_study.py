@@ -6,7 +6,7 @@ import pandas as pd
 
 from bayesrank.data.reading import Reading
 from bayesrank.data.results import Results
-from bayesrank.data.traces import results_from_traces
+from bayesrank.data.traces.from_logs import results_from_traces
 
 _ROLES = {
     "algorithm": "algorithm",

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from bayesrank.checking import check_nonnegative
-from bayesrank.data.records import Floats
+from bayesrank._core.arrays import Floats
+from bayesrank._core.errors import InputError, listing
+from bayesrank._core.validation import check_nonnegative
 from bayesrank.data.results import Results
-from bayesrank.errors import InputError, listing
 from bayesrank.magnitude.differences import Differences
 from bayesrank.magnitude.folds import (
     correlation_from,

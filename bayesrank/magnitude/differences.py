@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from bayesrank.data.places import RELATIVE_PRECISION
-from bayesrank.data.records import Bools, Floats, Ints
-from bayesrank.errors import InputError, listing
-from bayesrank.formatting import format_count
+from bayesrank._core.arrays import Bools, Floats, Ints
+from bayesrank._core.errors import InputError, listing
+from bayesrank._core.formatting import format_count
+from bayesrank.data.rankings.tie_rule import RELATIVE_PRECISION
 
 BETTER, EQUIVALENT, WORSE = range(3)
 OUTCOMES = ("better", "equivalent", "worse")

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import special
 
-from bayesrank.data.records import Floats
+from bayesrank._core.arrays import Floats
 
 _TAIL = 1e-17
 _NODES = 1000

@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from bayesrank.checking import check_nonnegative, check_probability
-from bayesrank.data.records import Floats
+from bayesrank._core.arrays import Floats
+from bayesrank._core.errors import InputError, listing, unknown_name
+from bayesrank._core.formatting import format_count, format_percent, mark
+from bayesrank._core.validation import check_nonnegative, check_probability
 from bayesrank.data.results import Results
-from bayesrank.errors import InputError, listing, unknown_name
-from bayesrank.formatting import format_count, format_percent, mark
 from bayesrank.magnitude.differences import (
     BETTER,
     EQUIVALENT,

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from bayesrank.checking import check_count, check_probability
+from bayesrank._core.errors import InputError
+from bayesrank._core.validation import check_count, check_probability
 from bayesrank.data.results import Results
-from bayesrank.errors import InputError
 from bayesrank.magnitude.sources import Study, by_instance, by_run
 
 _FOLD = re.compile(r"(cv|outer|k)?[ _-]?fold[ _-]?(id|no|nr|number|index|idx)?", re.IGNORECASE)

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import Any
 
-from bayesrank.checking import check_nonnegative
-from bayesrank.errors import InputError, warn
+from bayesrank._core.errors import InputError, warn
+from bayesrank._core.validation import check_nonnegative
 from bayesrank.magnitude.differences import Differences
 from bayesrank.magnitude.sources import CombineRuns, Missing, study_of, unpack, with_missing
 

@@ -9,9 +9,9 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import special
 
-from bayesrank.checking import check_probability
-from bayesrank.data.records import Floats
-from bayesrank.formatting import format_count, format_frame, format_probability
+from bayesrank._core.arrays import Floats
+from bayesrank._core.formatting import format_count, format_frame, format_probability
+from bayesrank._core.validation import check_probability
 from bayesrank.magnitude.differences import OUTCOMES, Differences, units_text
 
 TEST_TITLES = {

@@ -9,7 +9,10 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from bayesrank.checking import (
+from bayesrank._core.errors import InputError
+from bayesrank._core.formatting import format_percent, mark
+from bayesrank._core.progress import Progress, progress_reporter
+from bayesrank._core.validation import (
     Seed,
     check_choice,
     check_count,
@@ -19,8 +22,6 @@ from bayesrank.checking import (
 )
 from bayesrank.data.results import Results
 from bayesrank.data.selection import positions_of
-from bayesrank.errors import InputError
-from bayesrank.formatting import format_percent, mark
 from bayesrank.magnitude.correlated_t import t_posterior
 from bayesrank.magnitude.differences import OUTCOMES, Differences
 from bayesrank.magnitude.folds import correlation_from, fold_studies, stated_correlation
@@ -29,7 +30,6 @@ from bayesrank.magnitude.outcomes import TEST_TITLES, CorrelatedTResult, PairRes
 from bayesrank.magnitude.sign import SIGN_PRIOR, sign_posterior
 from bayesrank.magnitude.signed_rank import SIGNED_RANK_PRIOR, signed_rank_posterior
 from bayesrank.magnitude.sources import CombineRuns, Missing, Study, study_of, with_missing
-from bayesrank.progress import Progress, progress_reporter
 
 _PROBABILITIES = [f"prob_{outcome}" for outcome in OUTCOMES]
 _COUNTS = [f"n_{outcome}" for outcome in OUTCOMES]

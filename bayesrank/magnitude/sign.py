@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from bayesrank.checking import Seed, check_count, check_nonnegative, fix_seed
-from bayesrank.data.records import Floats
+from bayesrank._core.arrays import Floats
+from bayesrank._core.validation import Seed, check_count, check_nonnegative, fix_seed
 from bayesrank.magnitude.differences import EQUIVALENT, Differences
 from bayesrank.magnitude.dirichlet import prob_largest
 from bayesrank.magnitude.options import DRAWS, check_prior, differences_of, warn_of

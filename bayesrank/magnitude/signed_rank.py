@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from bayesrank.checking import Seed, check_count, check_nonnegative, fix_seed
-from bayesrank.data.records import Floats, Ints
+from bayesrank._core.arrays import Floats, Ints
+from bayesrank._core.validation import Seed, check_count, check_nonnegative, fix_seed
 from bayesrank.magnitude.differences import Differences
 from bayesrank.magnitude.options import DRAWS, check_prior, differences_of, warn_of
 from bayesrank.magnitude.outcomes import TEST_TITLES, SimplexResult, one_sided_notes, pair_fields

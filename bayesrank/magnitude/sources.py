@@ -7,13 +7,13 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 import pandas as pd
 
-from bayesrank.checking import check_choice
-from bayesrank.data.cells import summarise_runs
-from bayesrank.data.gaps import gaps_as_failures
-from bayesrank.data.records import Floats, Ints
+from bayesrank._core.arrays import Floats, Ints
+from bayesrank._core.errors import InputError, listing
+from bayesrank._core.validation import check_choice
+from bayesrank.data.rankings.gaps import gaps_as_failures
+from bayesrank.data.rankings.run_summaries import summarise_runs
 from bayesrank.data.results import Results
 from bayesrank.data.selection import positions_of
-from bayesrank.errors import InputError, listing
 from bayesrank.magnitude.differences import Column, Differences, Units
 
 CombineRuns: TypeAlias = Literal["mean", "median"]

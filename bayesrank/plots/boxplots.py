@@ -6,16 +6,16 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from bayesrank._core.errors import InputError
 from bayesrank.baselines.blocks import Blocks
 from bayesrank.baselines.estimates import describe_strata
 from bayesrank.baselines.layout import WHOLE_STUDY, By, CombineRuns, Missing, Treatment, lay_out
 from bayesrank.data.results import Results
-from bayesrank.errors import InputError
 from bayesrank.plots import rows
-from bayesrank.plots.choosing import Names, check_kind, shown
-from bayesrank.plots.lettering import MUTED, TINY, capitalised
+from bayesrank.plots.arguments import Names, check_kind, shown
 from bayesrank.plots.sheet import Sheet
 from bayesrank.plots.styles import Colours, Style, styles_of
+from bayesrank.plots.text_metrics import MUTED, TINY, capitalised
 from bayesrank.plots.ticks import fit_limits, off_scale
 
 _REACH = 1.5

@@ -13,9 +13,9 @@ from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
-from bayesrank.checking import check_choice
-from bayesrank.errors import InputError
-from bayesrank.files import atomic_path
+from bayesrank._core.errors import InputError
+from bayesrank._core.files import atomic_path
+from bayesrank._core.validation import check_choice
 
 SCREEN_DPI, PRINT_DPI = 150, 300
 # Without dates, the same figure gives the same bytes.

@@ -7,13 +7,13 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from bayesrank.checking import check_choice
-from bayesrank.formatting import format_percent
+from bayesrank._core.formatting import format_percent
+from bayesrank._core.validation import check_choice
 from bayesrank.plots import rows
-from bayesrank.plots.choosing import Names, check_kind, shown
-from bayesrank.plots.lettering import INK, MUTED
+from bayesrank.plots.arguments import Names, check_kind, shown
 from bayesrank.plots.sheet import Sheet
 from bayesrank.plots.styles import PALETTE
+from bayesrank.plots.text_metrics import INK, MUTED
 from bayesrank.plots.ticks import number_axis
 from bayesrank.posterior.checks.predictive import Check
 from bayesrank.posterior.fit import Fit

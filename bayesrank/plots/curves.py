@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from bayesrank.plots.choosing import Names, shown
+from bayesrank.plots.arguments import Names, shown
 from bayesrank.plots.sheet import Key, Sheet
 from bayesrank.plots.styles import Style
 from bayesrank.plots.ticks import fit_limits, number_axis, off_scale

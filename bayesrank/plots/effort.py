@@ -8,14 +8,14 @@ import xarray as xr
 from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 
+from bayesrank._core.formatting import format_percent
 from bayesrank.anytime.best_curves import SURE, BestCurves
 from bayesrank.anytime.running_time import TimeToTarget
-from bayesrank.formatting import format_percent
-from bayesrank.plots.choosing import Names, check_kind, require_curves
+from bayesrank.plots.arguments import Names, check_kind, require_curves
 from bayesrank.plots.curves import curve_axes, curve_height, draw_curves, featured, open_curves
-from bayesrank.plots.lettering import capitalised
 from bayesrank.plots.sheet import Key, Sheet
 from bayesrank.plots.styles import Colours, styles_of
+from bayesrank.plots.text_metrics import capitalised
 
 PROBABILITY_LIMITS = (-0.03, 1.03)
 _WIDE_RANGE = 50

@@ -8,12 +8,12 @@ from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
 from matplotlib.patches import Patch
 
-from bayesrank.formatting import format_count, format_probability
+from bayesrank._core.formatting import format_count, format_probability
 from bayesrank.magnitude.outcomes import CorrelatedTResult, PairResult, SimplexResult
-from bayesrank.plots.choosing import check_kind
-from bayesrank.plots.lettering import INK, MUTED, NORMAL, text_height, wrap
+from bayesrank.plots.arguments import check_kind
 from bayesrank.plots.matrices import SHADES
 from bayesrank.plots.sheet import Sheet, size_of
+from bayesrank.plots.text_metrics import INK, MUTED, NORMAL, text_height, wrap
 
 _HEIGHT = np.sqrt(3) / 2
 # Of better, equivalent and worse.

@@ -10,13 +10,13 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.patches import Patch
 
+from bayesrank._core.arrays import Floats
+from bayesrank._core.errors import InputError
+from bayesrank._core.formatting import format_estimate, format_pvalue
 from bayesrank.baselines.post_hoc import POSTHOC_NAMES, PostHocResult
-from bayesrank.data.records import Floats
-from bayesrank.errors import InputError
-from bayesrank.formatting import format_estimate, format_pvalue
-from bayesrank.plots.lettering import INK, MUTED
 from bayesrank.plots.matrices import SHADES, draw_grid, label_square
 from bayesrank.plots.sheet import Key, Sheet
+from bayesrank.plots.text_metrics import INK, MUTED
 
 Groups = list[list[int]]
 

@@ -7,12 +7,12 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import QuadMesh
 
-from bayesrank.data.records import Floats
-from bayesrank.formatting import format_count, format_probability
-from bayesrank.plots.choosing import Names, check_kind, shown
-from bayesrank.plots.lettering import INK, SMALL, TINY, text_height, widest
+from bayesrank._core.arrays import Floats
+from bayesrank._core.formatting import format_count, format_probability
+from bayesrank.plots.arguments import Names, check_kind, shown
 from bayesrank.plots.rows import label_rows
 from bayesrank.plots.sheet import Sheet, dress, size_of
+from bayesrank.plots.text_metrics import INK, SMALL, TINY, text_height, widest
 from bayesrank.plots.ticks import number_axis
 from bayesrank.posterior.fit import Fit
 

@@ -9,16 +9,16 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from scipy.optimize import isotonic_regression
 
+from bayesrank._core.arrays import Floats
+from bayesrank._core.formatting import format_estimate
 from bayesrank.baselines.post_hoc import PostHocResult, posthoc
-from bayesrank.data.records import Floats
 from bayesrank.data.results import Results
-from bayesrank.formatting import format_estimate
 from bayesrank.plots import groups as grouping
-from bayesrank.plots.choosing import check_kind
-from bayesrank.plots.lettering import INK, MUTED, NAME_SPACING, SMALL, widest, wrap
+from bayesrank.plots.arguments import check_kind
 from bayesrank.plots.rows import row_height
 from bayesrank.plots.sheet import COLUMN_WIDTHS, Sheet, name_size
 from bayesrank.plots.styles import Colours, styles_of
+from bayesrank.plots.text_metrics import INK, MUTED, NAME_SPACING, SMALL, widest, wrap
 from bayesrank.plots.ticks import number_axis
 
 # In points. The vertical scale counts them down from the axis.

@@ -8,12 +8,12 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 from scipy.ndimage import gaussian_filter1d
 
-from bayesrank.data.records import Floats
+from bayesrank._core.arrays import Floats
 from bayesrank.plots import rows
-from bayesrank.plots.choosing import Names, check_kind, shown
-from bayesrank.plots.lettering import FAINT, MUTED
+from bayesrank.plots.arguments import Names, check_kind, shown
 from bayesrank.plots.sheet import Sheet
 from bayesrank.plots.styles import Colours, Style, styles_of
+from bayesrank.plots.text_metrics import FAINT, MUTED
 from bayesrank.posterior.estimate import IntervalKind, interval_text
 from bayesrank.posterior.fit import Fit
 

@@ -6,14 +6,14 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
+from bayesrank._core.errors import InputError, unknown_name
 from bayesrank.anytime.complexity_fit import Complexity
-from bayesrank.errors import InputError, unknown_name
 from bayesrank.plots import curves
-from bayesrank.plots.choosing import Names, check_kind
+from bayesrank.plots.arguments import Names, check_kind
 from bayesrank.plots.effort import effort_label
-from bayesrank.plots.lettering import capitalised
 from bayesrank.plots.sheet import Sheet
 from bayesrank.plots.styles import Colours, Style, styles_of
+from bayesrank.plots.text_metrics import capitalised
 from bayesrank.plots.ticks import number_axis
 
 _MOST_STRATA = 4

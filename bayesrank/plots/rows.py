@@ -11,8 +11,10 @@ from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from bayesrank.errors import InputError
-from bayesrank.plots.lettering import (
+from bayesrank._core.errors import InputError
+from bayesrank.plots.sheet import NAME_SHARE, Key, Sheet, name_size, size_of
+from bayesrank.plots.styles import Style
+from bayesrank.plots.text_metrics import (
     FAINT,
     INK,
     MUTED,
@@ -22,8 +24,6 @@ from bayesrank.plots.lettering import (
     widest,
     wrap,
 )
-from bayesrank.plots.sheet import NAME_SHARE, Key, Sheet, name_size, size_of
-from bayesrank.plots.styles import Style
 from bayesrank.plots.ticks import number_axis
 
 MOST_PANELS = 48

@@ -13,9 +13,9 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.legend import Legend
 from matplotlib.text import Text
 
-from bayesrank.errors import InputError
+from bayesrank._core.errors import InputError
 from bayesrank.plots.canvas import PaperFigure, pyplot_axes, root_figure
-from bayesrank.plots.lettering import (
+from bayesrank.plots.text_metrics import (
     FAINT,
     INK,
     MUTED,

@@ -6,13 +6,13 @@ import xarray as xr
 from matplotlib.axes import Axes
 from scipy.special import expit, logit
 
-from bayesrank.errors import InputError
-from bayesrank.plots.choosing import Names, require_curves, shown
+from bayesrank._core.errors import InputError
+from bayesrank.plots.arguments import Names, require_curves, shown
 from bayesrank.plots.curves import curve_height, draw_curves, featured, open_curves
 from bayesrank.plots.effort import effort_label, note_on
-from bayesrank.plots.lettering import FAINT, INK, MUTED, NORMAL, text_height, wrap
 from bayesrank.plots.sheet import Sheet, size_of
 from bayesrank.plots.styles import Colours, styles_of
+from bayesrank.plots.text_metrics import FAINT, INK, MUTED, NORMAL, text_height, wrap
 
 _SMALLEST = 0.001
 _TICKS = {_SMALLEST: "≤0.1%", 0.01: "1%", 0.05: "5%", 0.2: "20%"}

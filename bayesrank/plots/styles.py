@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from matplotlib.colors import is_color_like, to_hex, to_rgb
 
-from bayesrank.errors import InputError
+from bayesrank._core.errors import InputError
 
 Colours: TypeAlias = Mapping[str, Any] | None
 

@@ -10,9 +10,9 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis, XAxis
 from matplotlib.ticker import Formatter, Locator, MaxNLocator, NullFormatter, NullLocator
 
-from bayesrank.data.records import Floats
+from bayesrank._core.arrays import Floats
 from bayesrank.plots.canvas import root_figure
-from bayesrank.plots.lettering import SMALL, text_width
+from bayesrank.plots.text_metrics import SMALL, text_width
 
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _GAP = 6.0

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from bayesrank.data.records import Floats
+from bayesrank._core.arrays import Floats
 from bayesrank.posterior.state import Mixture
 
 # Numbers per block: a few such arrays fit in the processor's cache.

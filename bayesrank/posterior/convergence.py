@@ -10,7 +10,7 @@ import numpy as np
 from scipy import fft
 from scipy.special import ndtri
 
-from bayesrank.data.records import Floats, Ints
+from bayesrank._core.arrays import Floats, Ints
 
 FEWEST_DRAWS = 4
 _TAILS = (0.05, 0.95)

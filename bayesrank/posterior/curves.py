@@ -8,11 +8,11 @@ import xarray as xr
 from numpy.typing import ArrayLike
 from scipy.special import softmax
 
-from bayesrank.checking import check_probability
-from bayesrank.data.covariates import Covariate
-from bayesrank.data.records import Floats
-from bayesrank.errors import InputError, ModelWarning, listing, unknown_name, warn
-from bayesrank.formatting import format_number
+from bayesrank._core.arrays import Floats
+from bayesrank._core.errors import InputError, ModelWarning, listing, unknown_name, warn
+from bayesrank._core.formatting import format_number
+from bayesrank._core.validation import check_probability
+from bayesrank.data.descriptors.covariates import Covariate
 from bayesrank.posterior import observed, strength
 from bayesrank.posterior.estimate import IntervalKind, check_interval, credible_interval
 from bayesrank.posterior.groups import check_values, extrapolation_warnings, outside_text

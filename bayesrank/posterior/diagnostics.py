@@ -8,9 +8,9 @@ import pandas as pd
 import xarray as xr
 from scipy.special import chdtri
 
-from bayesrank.data.records import Bools, Floats
-from bayesrank.errors import ConvergenceWarning, listing
-from bayesrank.formatting import format_count, format_estimate, mark
+from bayesrank._core.arrays import Bools, Floats
+from bayesrank._core.errors import ConvergenceWarning, listing
+from bayesrank._core.formatting import format_count, format_estimate, mark
 from bayesrank.posterior.blocks import SAFE_LOG_WEIGHT, spans
 from bayesrank.posterior.convergence import FEWEST_DRAWS, mcse_of_mean, rhat_and_ess
 from bayesrank.posterior.state import FitState

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from bayesrank.formatting import format_count, format_frame, format_percent
+from bayesrank._core.formatting import counted, format_frame, format_percent
 from bayesrank.posterior import observed
 from bayesrank.posterior.estimate import IntervalKind, check_interval, interval_text
 from bayesrank.posterior.state import FitState
@@ -89,8 +89,3 @@ def _scope_text(state: FitState) -> str:
     return (
         f"{scope}, over {n_groups:,} strata of {', '.join(evidence.settings.by)} counted {weighing}"
     )
-
-
-def counted(count: float, noun: str) -> str:
-    """A number with its noun, such as "1 instance" or "1,200 runs"."""
-    return f"{format_count(count)} {noun}{'' if count == 1 else 's'}"

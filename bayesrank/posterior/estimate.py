@@ -5,9 +5,9 @@ from typing import Literal
 
 import numpy as np
 
-from bayesrank.checking import check_choice, check_probability
-from bayesrank.data.records import Floats
-from bayesrank.formatting import format_estimate, format_probability
+from bayesrank._core.arrays import Floats
+from bayesrank._core.formatting import format_estimate, format_probability
+from bayesrank._core.validation import check_choice, check_probability
 from bayesrank.posterior.convergence import mcse_of_mean
 
 IntervalKind = Literal["equal-tailed", "hdi"]

@@ -10,13 +10,13 @@ import pandas as pd
 import xarray as xr
 from numpy.typing import ArrayLike
 
-from bayesrank.checking import Seed, check_count, check_probability
-from bayesrank.data.doubts import data_warnings
-from bayesrank.data.evidence import Settings
-from bayesrank.data.records import Floats
+from bayesrank._core.arrays import Floats
+from bayesrank._core.errors import BayesrankWarning, InputError
+from bayesrank._core.validation import Seed, check_count, check_probability
 from bayesrank.data.results import Results
 from bayesrank.data.selection import positions_of
-from bayesrank.errors import BayesrankWarning, InputError
+from bayesrank.models.caveats import data_warnings
+from bayesrank.models.evidence import Settings
 from bayesrank.posterior import (
     curves,
     display,
@@ -427,7 +427,7 @@ class Fit:
 
         A file that is already at `path` is replaced only once the new one is complete.
         """
-        from bayesrank.posterior.saving import save_state
+        from bayesrank.posterior.storage.fits import save_state
 
         save_state(self._state, path)
 
@@ -484,6 +484,6 @@ def load(path: str | os.PathLike[str]) -> Fit:
     InputError
         If the file is missing, damaged, not a fit, or from a newer format.
     """
-    from bayesrank.posterior.saving import load_state
+    from bayesrank.posterior.storage.fits import load_state
 
     return Fit(load_state(path))

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import logsumexp
 
-from bayesrank.data.records import Floats, Ints
-from bayesrank.formatting import mark
+from bayesrank._core.arrays import Floats, Ints
+from bayesrank._core.formatting import mark
 from bayesrank.posterior import observed, pairs, strength
 from bayesrank.posterior.diagnostics import Diagnostics
 from bayesrank.posterior.estimate import IntervalKind, check_interval, credible_interval, describe

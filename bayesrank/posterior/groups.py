@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bayesrank.data.covariates import Covariate, Design
+from bayesrank._core.errors import InputError, ModelWarning, listing, warn
+from bayesrank._core.formatting import format_number, mark
+from bayesrank.data.descriptors.covariates import Covariate, CovariateDesign
+from bayesrank.data.descriptors.strata import Strata, value_text
 from bayesrank.data.selection import as_list, descriptor_name, matching_instances
-from bayesrank.data.strata import Strata, value_text
-from bayesrank.errors import InputError, ModelWarning, listing, warn
-from bayesrank.formatting import format_number, mark
 from bayesrank.posterior import frames, observed
 from bayesrank.posterior.diagnostics import Diagnostics
 from bayesrank.posterior.estimate import IntervalKind
@@ -144,7 +144,7 @@ def _at_strata(state: FitState, values: dict[str, Any]) -> Focus:
     return Focus(kind="strata", label=label, groups=tuple(groups.tolist()))
 
 
-def _at_covariates(design: Design, values: dict[str, Any]) -> Focus:
+def _at_covariates(design: CovariateDesign, values: dict[str, Any]) -> Focus:
     names = [covariate.descriptor for covariate in design.covariates]
     if set(values) != set(names):
         raise InputError(f"Give a value for each covariate, {listing(names)}, and nothing else.")

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from bayesrank.data.cells import summarise_runs
-from bayesrank.data.rankings import ABSENT, Rankings
-from bayesrank.data.records import Floats
+from bayesrank._core.arrays import Floats
+from bayesrank.data.rankings.rankings import ABSENT, Rankings
+from bayesrank.data.rankings.run_summaries import summarise_runs
 from bayesrank.posterior.state import FitState
 
 # Runs weigh 1/r, and their sums should be whole numbers where they are so on paper.

@@ -9,7 +9,7 @@ from math import factorial
 import numpy as np
 from scipy.special import log_softmax
 
-from bayesrank.data.records import Floats, Ints
+from bayesrank._core.arrays import Floats, Ints
 from bayesrank.posterior.blocks import SAFE_LOG_WEIGHT, spans
 
 # Work is counted in multiplications, not timed, so that the same call always ends the same way.

@@ -5,8 +5,8 @@ from math import comb, factorial
 
 import numpy as np
 
-from bayesrank.data.records import Floats, Ints
-from bayesrank.errors import InputError
+from bayesrank._core.arrays import Floats, Ints
+from bayesrank._core.errors import InputError
 from bayesrank.posterior.blocks import SAFE_LOG_WEIGHT, by_draw, components, spans
 from bayesrank.posterior.order_search import (
     OrderSearch,

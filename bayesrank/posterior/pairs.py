@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.special import expit
 
-from bayesrank.data.records import Floats
+from bayesrank._core.arrays import Floats
 from bayesrank.posterior.blocks import SAFE_LOG_WEIGHT, by_draw, components, spans
 from bayesrank.posterior.state import Mixture
 

@@ -11,16 +11,16 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from bayesrank.checking import Seed, check_probability, fix_seed
-from bayesrank.data.records import Bools, Floats, Ints
-from bayesrank.errors import InputError
-from bayesrank.formatting import format_percent, format_probability, mark
+from bayesrank._core.arrays import Bools, Floats, Ints
+from bayesrank._core.errors import InputError
+from bayesrank._core.formatting import counted, format_percent, format_probability, mark
+from bayesrank._core.reprs import Printable, Section
+from bayesrank._core.validation import Seed, check_probability, fix_seed
 from bayesrank.posterior import frames, strength
 from bayesrank.posterior.blocks import by_draw
-from bayesrank.posterior.checks.layout import Printable, Section
+from bayesrank.posterior.checks.effective_size import posterior_worth
 from bayesrank.posterior.checks.remedies import diagnose_wins
-from bayesrank.posterior.checks.worth import posterior_worth
-from bayesrank.posterior.display import caption, counted
+from bayesrank.posterior.display import caption
 from bayesrank.posterior.state import FitState
 
 _MOST_FUTURES, _MOST_DRAWS = 4000, 4000

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from bayesrank.checking import check_count, check_probability
-from bayesrank.data.records import Floats, Ints
-from bayesrank.errors import InputError
-from bayesrank.formatting import mark
+from bayesrank._core.arrays import Floats, Ints
+from bayesrank._core.errors import InputError
+from bayesrank._core.formatting import mark
+from bayesrank._core.validation import check_count, check_probability
 from bayesrank.posterior.diagnostics import Diagnostics
 from bayesrank.posterior.frames import algorithm_index, best_first, share_error
 from bayesrank.posterior.ranks import rank_quantiles

@@ -5,7 +5,7 @@ from itertools import combinations
 
 import numpy as np
 
-from bayesrank.data.records import Floats, Ints
+from bayesrank._core.arrays import Floats, Ints
 from bayesrank.posterior.blocks import SAFE_LOG_WEIGHT, components, spans
 from bayesrank.posterior.state import Mixture
 

@@ -9,11 +9,11 @@ import numpy as np
 import xarray as xr
 from scipy.special import log_softmax, logsumexp
 
-from bayesrank.data.evidence import Evidence
-from bayesrank.data.rankings import Rankings
-from bayesrank.data.records import Bools, Floats, Ints
+from bayesrank._core.arrays import Bools, Floats, Ints
+from bayesrank.data.rankings.rankings import Rankings
 from bayesrank.data.results import Results
 from bayesrank.data.selection import subset
+from bayesrank.models.evidence import Evidence
 
 UNCOVERED = -1
 WEIGHT_DIMS = ("chain", "draw", "algorithm")

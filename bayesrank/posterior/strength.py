@@ -3,9 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from bayesrank.data.rankings import distinct_rows
-from bayesrank.data.records import Floats, Ints
-from bayesrank.errors import ConvergenceWarning, warn
+from bayesrank._core.arrays import Floats, Ints, distinct_rows
+from bayesrank._core.errors import ConvergenceWarning, warn
 
 _FEWEST_OCCURRENCES = 20
 

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from bayesrank._core.arrays import Floats, group_starts, place_in_group
+from bayesrank._core.errors import InputError, listing
 from bayesrank.data.reading import Reading
-from bayesrank.data.records import Floats, group_starts, place_in_group
 from bayesrank.data.results import Results
-from bayesrank.data.traces import results_from_traces
-from bayesrank.errors import InputError, listing
+from bayesrank.data.traces.from_logs import results_from_traces
 from bayesrank.readers import vocabulary
 from bayesrank.readers.columns import Column, Labels
 from bayesrank.readers.doubts import doubt_names, doubt_scores

@@ -12,8 +12,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from bayesrank.data.records import Bools, Floats, Ints
-from bayesrank.data.strata import value_text
+from bayesrank._core.arrays import Bools, Floats, Ints
+from bayesrank.data.descriptors.strata import value_text
 from bayesrank.readers import vocabulary
 from bayesrank.readers.cell_text import parse_cell
 

@@ -3,7 +3,7 @@
 import codecs
 import re
 
-from bayesrank.errors import InputError
+from bayesrank._core.errors import InputError
 
 # UTF-32 comes first, since its little-endian mark begins with that of UTF-16.
 _MARKS = [

@@ -10,7 +10,7 @@ from itertools import islice
 import numpy as np
 import pyarrow as pa
 
-from bayesrank.errors import InputError
+from bayesrank._core.errors import InputError
 from bayesrank.readers.aligned import aligned_grid, split_at_spaces
 from bayesrank.readers.cell_text import parse_cell
 from bayesrank.readers.grid import Grid, grid_of_rows

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from bayesrank.data.records import Floats
-from bayesrank.errors import listing
+from bayesrank._core.arrays import Floats
+from bayesrank._core.errors import listing
 from bayesrank.readers import vocabulary
 from bayesrank.readers.numbers import Numbers
 from bayesrank.readers.plan import Plan

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from bayesrank.errors import InputError, listing
+from bayesrank._core.errors import InputError, listing
 from bayesrank.readers.formats import Export, agreed_direction
 from bayesrank.readers.frames import frame_table
 from bayesrank.readers.options import Options

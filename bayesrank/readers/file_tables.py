@@ -7,7 +7,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from bayesrank.errors import InputError
+from bayesrank._core.errors import InputError
 from bayesrank.readers.containers import container_table
 from bayesrank.readers.decoding import decode
 from bayesrank.readers.delimited import delimited_grid, long_delimited_grid

@@ -15,7 +15,7 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
-from bayesrank.errors import InputError
+from bayesrank._core.errors import InputError
 from bayesrank.readers.limits import MAX_FILES, check_limit, check_size, read_limited
 
 Loader = Callable[[], bytes]

@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from bayesrank.errors import InputError
+from bayesrank._core.errors import InputError
 from bayesrank.readers import vocabulary
 from bayesrank.readers.columns import Column, label_text, text_cells
 from bayesrank.readers.limits import check_padding, check_shape

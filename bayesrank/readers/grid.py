@@ -9,8 +9,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from bayesrank.data.records import Bools, Ints
-from bayesrank.errors import InputError, listing
+from bayesrank._core.arrays import Bools, Ints
+from bayesrank._core.errors import InputError, listing
 from bayesrank.readers import vocabulary
 from bayesrank.readers.cell_text import parse_cell
 from bayesrank.readers.columns import Column, holds, is_filled, label_text, text_cells, trimmed

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from bayesrank.data.records import Ints
+from bayesrank._core.arrays import Ints
 from bayesrank.readers.columns import Column, Labels, first_rows
 
 

@@ -7,8 +7,8 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
-from bayesrank.data.records import Ints
-from bayesrank.errors import InputError, listing
+from bayesrank._core.arrays import Ints
+from bayesrank._core.errors import InputError, listing
 from bayesrank.readers.cell_text import parse_cell
 from bayesrank.readers.columns import Column, Labels, is_fraction
 from bayesrank.readers.keys import Key

@@ -1,6 +1,6 @@
 """Whether a table is long or wide, which turns on whether a column names the algorithms."""
 
-from bayesrank.errors import InputError, listing
+from bayesrank._core.errors import InputError, listing
 from bayesrank.readers import vocabulary
 from bayesrank.readers.columns import Column, is_fraction
 from bayesrank.readers.keys import Key

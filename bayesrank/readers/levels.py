@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
-from bayesrank.errors import listing
+from bayesrank._core.errors import listing
 from bayesrank.readers import vocabulary
 from bayesrank.readers.columns import Column, end_to_end, text_cells
 from bayesrank.readers.limits import check_padding

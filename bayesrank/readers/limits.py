@@ -2,7 +2,7 @@
 
 from typing import IO
 
-from bayesrank.errors import InputError
+from bayesrank._core.errors import InputError
 
 MAX_BYTES = 2**30
 MAX_FILES = 200_000

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from bayesrank.errors import InputError, listing
+from bayesrank._core.errors import InputError, listing
 from bayesrank.readers import vocabulary
 from bayesrank.readers.columns import Column
 from bayesrank.readers.options import Options

@@ -8,8 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from bayesrank.data.records import Bools, Floats, Ints
-from bayesrank.errors import InputError, listing
+from bayesrank._core.arrays import Bools, Floats, Ints
+from bayesrank._core.errors import InputError, listing
 from bayesrank.readers.cell_text import Cell, parse_cell
 from bayesrank.readers.columns import PLAIN_NUMBER, Column, label_text
 from bayesrank.readers.options import Options

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from bayesrank.checking import check_choice
+from bayesrank._core.errors import InputError
+from bayesrank._core.validation import check_choice
+from bayesrank.data.descriptors.strata import value_text
 from bayesrank.data.selection import as_list
-from bayesrank.data.strata import value_text
-from bayesrank.errors import InputError
 
 Names = tuple[str, ...]
 

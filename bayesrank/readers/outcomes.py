@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from bayesrank.data.records import Bools
-from bayesrank.errors import InputError, listing
+from bayesrank._core.arrays import Bools
+from bayesrank._core.errors import InputError, listing
 from bayesrank.readers import vocabulary
 from bayesrank.readers.cell_text import parse_cell
 from bayesrank.readers.columns import Column, Labels

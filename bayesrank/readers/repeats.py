@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from bayesrank.errors import InputError, listing
+from bayesrank._core.errors import InputError, listing
 from bayesrank.readers import vocabulary
 from bayesrank.readers.columns import Column
 from bayesrank.readers.keys import Key, has_repeats

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bayesrank.errors import InputError
+from bayesrank._core.errors import InputError
 from bayesrank.readers import vocabulary
 from bayesrank.readers.columns import Column, is_fraction
 from bayesrank.readers.keys import Key

@@ -9,8 +9,8 @@ import pandas as pd
 import pyarrow as pa
 import xarray as xr
 
+from bayesrank._core.errors import InputError, warn
 from bayesrank.data.results import Results
-from bayesrank.errors import InputError, warn
 from bayesrank.readers import formats
 from bayesrank.readers.assembly import assemble
 from bayesrank.readers.containers import array_table, container_table, labelled_array

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bayesrank.data.records import Floats
+from bayesrank._core.arrays import Floats
 from bayesrank.readers import vocabulary
 
 _CENTRES = {"mean", "median", "average"}

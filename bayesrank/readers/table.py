@@ -7,8 +7,8 @@ from functools import cached_property
 
 import numpy as np
 
-from bayesrank.data.records import Bools, Ints
-from bayesrank.errors import InputError, unknown_name
+from bayesrank._core.arrays import Bools, Ints
+from bayesrank._core.errors import InputError, unknown_name
 from bayesrank.readers.columns import Column, label_text
 
 _MOST_COMMAS = 20

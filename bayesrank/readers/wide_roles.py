@@ -4,8 +4,8 @@ import re
 
 import numpy as np
 
-from bayesrank.data.records import Floats
-from bayesrank.errors import InputError, listing
+from bayesrank._core.arrays import Floats
+from bayesrank._core.errors import InputError, listing
 from bayesrank.readers import vocabulary
 from bayesrank.readers.columns import Column, is_fraction
 from bayesrank.readers.keys import Key

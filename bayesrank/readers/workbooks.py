@@ -5,7 +5,7 @@ import re
 import zipfile
 from typing import Any
 
-from bayesrank.errors import InputError, listing, unknown_name
+from bayesrank._core.errors import InputError, listing, unknown_name
 from bayesrank.readers.columns import label_text
 from bayesrank.readers.grid import grid_of_rows, tidy
 from bayesrank.readers.limits import MAX_PADDED_CELLS, check_limit

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
-from bayesrank.checking import check_choice, check_probability
+from bayesrank._core.errors import InputError
+from bayesrank._core.reprs import counted
+from bayesrank._core.validation import check_choice, check_probability
 from bayesrank.data.normalisation import PerInstance
 from bayesrank.data.results import Results
-from bayesrank.errors import InputError
-from bayesrank.posterior.checks.layout import counted
 from bayesrank.posterior.fit import Fit
 from bayesrank.reporting.document import Block, Document, Section
 from bayesrank.reporting.findings import Findings, Study, along_effort, or_refusal, treatment_of

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from bayesrank import plots
-from bayesrank.errors import InputError
+from bayesrank._core.errors import InputError
 from bayesrank.reporting.document import Figure, Notice, Table
 from bayesrank.tables.grid import to_grid
 from bayesrank.tables.headings import in_words

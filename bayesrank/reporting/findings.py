@@ -9,17 +9,17 @@ import numpy as np
 import pandas as pd
 
 from bayesrank import anytime
+from bayesrank._core.errors import InputError
+from bayesrank._core.formatting import format_frame
+from bayesrank._core.progress import Progress
 from bayesrank.anytime.best_curves import SURE
 from bayesrank.comparison import Comparison, compare
-from bayesrank.data.best_so_far import SCORES_NOTE
 from bayesrank.data.normalisation import PerInstance
 from bayesrank.data.overview import Counts, count
 from bayesrank.data.results import Results
-from bayesrank.errors import InputError
-from bayesrank.formatting import format_frame
+from bayesrank.data.traces.best_so_far import SCORES_NOTE
 from bayesrank.posterior.checks import Check
 from bayesrank.posterior.fit import Fit
-from bayesrank.progress import Progress
 from bayesrank.reporting.prose import spoken
 
 Outcome = TypeVar("Outcome")

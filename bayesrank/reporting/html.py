@@ -8,8 +8,8 @@ from itertools import groupby
 import jinja2
 from markupsafe import Markup, escape
 
+from bayesrank._core.formatting import visible
 from bayesrank._version import __version__
-from bayesrank.formatting import visible
 from bayesrank.reporting import latex
 from bayesrank.reporting.document import Document, Figure, Paragraph, Table
 from bayesrank.reporting.prose import Wording, split_options, with_headings

@@ -5,7 +5,7 @@ import textwrap
 from itertools import groupby, pairwise
 from typing import cast
 
-from bayesrank.formatting import visible
+from bayesrank._core.formatting import visible
 from bayesrank.reporting.document import Block, Document, Facts, Figure, Notice, Paragraph, Table
 from bayesrank.reporting.prose import Wording, split_advice, with_headings
 from bayesrank.reporting.references import Reference

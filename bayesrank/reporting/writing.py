@@ -5,14 +5,14 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Literal
 
-from bayesrank.checking import Seed, check_choice, fix_seed
+from bayesrank._core.errors import InputError
+from bayesrank._core.files import atomic_path, check_writable
+from bayesrank._core.progress import Progress, progress_reporter
+from bayesrank._core.validation import Seed, check_choice, fix_seed
 from bayesrank.data.normalisation import PerInstance
 from bayesrank.data.results import Results
-from bayesrank.errors import InputError
-from bayesrank.files import atomic_path, check_writable
 from bayesrank.inference import fit
 from bayesrank.posterior.fit import Fit
-from bayesrank.progress import Progress, progress_reporter
 from bayesrank.reporting import html, latex
 from bayesrank.reporting.composing import Choices, compose
 from bayesrank.reporting.document import Document

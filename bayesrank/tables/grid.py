@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from bayesrank.formatting import MISSING, format_frame
+from bayesrank._core.formatting import MISSING, format_frame
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from bayesrank.formatting import format_percent
+from bayesrank._core.formatting import format_percent
 from bayesrank.tables.grid import Grid
 
 _HEADINGS = {

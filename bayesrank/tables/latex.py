@@ -3,7 +3,7 @@
 import re
 import textwrap
 
-from bayesrank.formatting import MISSING
+from bayesrank._core.formatting import MISSING
 from bayesrank.tables.grid import Grid, stressed
 from bayesrank.tables.latex_sizes import NORMAL, PAGE_HEIGHT, PAGE_WIDTH, SHRINKING, Type, ems
 from bayesrank.tables.latex_text import escape_latex

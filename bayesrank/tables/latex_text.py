@@ -3,8 +3,8 @@
 import re
 import unicodedata
 
-from bayesrank.errors import listing, warn
-from bayesrank.formatting import visible
+from bayesrank._core.errors import listing, warn
+from bayesrank._core.formatting import visible
 
 
 def _pairs(characters: str, commands: str, template: str) -> dict[str, str]:

@@ -10,11 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from bayesrank.checking import check_choice
-from bayesrank.data.results import Results
-from bayesrank.data.selection import as_list
-from bayesrank.errors import InputError
-from bayesrank.formatting import (
+from bayesrank._core.errors import InputError
+from bayesrank._core.formatting import (
     format_column,
     format_count,
     format_estimate,
@@ -22,6 +19,9 @@ from bayesrank.formatting import (
     format_pvalue,
     mark,
 )
+from bayesrank._core.validation import check_choice
+from bayesrank.data.results import Results
+from bayesrank.data.selection import as_list
 from bayesrank.tables.grid import to_grid
 from bayesrank.tables.headings import in_words
 from bayesrank.tables.rendering import render_grid

@@ -4,8 +4,8 @@ import re
 
 import pandas as pd
 
-from bayesrank.checking import check_choice
-from bayesrank.errors import InputError
+from bayesrank._core.errors import InputError
+from bayesrank._core.validation import check_choice
 from bayesrank.tables.exchange import to_csv, to_json
 from bayesrank.tables.grid import Grid, to_grid
 from bayesrank.tables.latex import to_latex

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 import pandas as pd
 
-from bayesrank.data.records import Floats
+from bayesrank._core.arrays import Floats
+from bayesrank._core.formatting import format_estimate, format_number, format_numbers, mark
 from bayesrank.data.results import Results
-from bayesrank.formatting import format_estimate, format_number, format_numbers, mark
 from bayesrank.tables.grid import Grid, to_grid
 
 if TYPE_CHECKING:

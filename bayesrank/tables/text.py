@@ -5,7 +5,7 @@ import re
 import textwrap
 import unicodedata
 
-from bayesrank.formatting import visible
+from bayesrank._core.formatting import visible
 from bayesrank.tables.grid import Grid, stressed
 
 # An underscore between two letters or digits is never emphasis, and reads better bare.

@@ -7,8 +7,8 @@ import flask
 from flask.typing import ResponseReturnValue
 
 from bayesrank import datasets
+from bayesrank._core.errors import InputError
 from bayesrank.data.overview import overview_rows
-from bayesrank.errors import InputError
 from bayesrank.reporting.composing import Choices
 from bayesrank.web import fields
 from bayesrank.web.jobs import Job

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from bayesrank.errors import InputError
+from bayesrank._core.errors import InputError
 from bayesrank.web.limits import MAX_DRAWS
 
 Group = Literal["direction", "columns", "reading", "traces", "model", "tuning", "report", "curves"]

@@ -11,8 +11,8 @@ from typing import Any, Literal
 
 from markupsafe import Markup
 
+from bayesrank._core.errors import InputError
 from bayesrank.data.results import Results
-from bayesrank.errors import InputError
 from bayesrank.inference import fit
 from bayesrank.posterior.fit import Fit
 from bayesrank.reporting import html, latex

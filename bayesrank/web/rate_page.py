@@ -7,10 +7,10 @@ import flask
 from flask.typing import ResponseReturnValue
 from markupsafe import Markup
 
+from bayesrank._core.errors import InputError
+from bayesrank._core.formatting import format_pvalue
+from bayesrank._core.validation import check_choice
 from bayesrank.baselines.rate_tables import compare_rates
-from bayesrank.checking import check_choice
-from bayesrank.errors import InputError
-from bayesrank.formatting import format_pvalue
 from bayesrank.reporting.exhibits import frame_table
 from bayesrank.reporting.prose import spoken
 

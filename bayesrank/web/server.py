@@ -7,7 +7,7 @@ from typing import Any
 
 import waitress
 
-from bayesrank.errors import InputError
+from bayesrank._core.errors import InputError
 from bayesrank.web.app import create_app
 from bayesrank.web.limits import MAX_REQUEST_BYTES
 

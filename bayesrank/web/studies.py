@@ -5,7 +5,7 @@ import threading
 import time
 from dataclasses import dataclass, field
 
-from bayesrank.errors import InputError
+from bayesrank._core.errors import InputError
 from bayesrank.web.jobs import Job
 from bayesrank.web.limits import MAX_ANALYSES_AT_ONCE, MAX_STUDIES, MINUTES_KEPT
 from bayesrank.web.uploads import Attempt, Upload

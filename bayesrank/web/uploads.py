@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from bayesrank._core.errors import InputError
+from bayesrank._core.formatting import visible
 from bayesrank.data.results import Results
-from bayesrank.errors import InputError
-from bayesrank.formatting import visible
 from bayesrank.readers import read
 from bayesrank.web.fields import reading_options
 

@@ -15,9 +15,9 @@ from scipy import stats
 
 import bayesrank as br
 from bayesrank import anytime
-from bayesrank.errors import ConvergenceWarning, DataWarning, InputError
+from bayesrank._core.errors import ConvergenceWarning, DataWarning, InputError
 
-pytestmark = pytest.mark.filterwarnings("ignore::bayesrank.errors.ModelWarning")
+pytestmark = pytest.mark.filterwarnings("ignore::bayesrank.ModelWarning")
 EFFORTS = [10, 100, 500, 1000, 2000, 10_000]
 SECONDS_ALLOWED = 600
 

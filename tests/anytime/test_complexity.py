@@ -3,12 +3,12 @@ import pandas as pd
 import pytest
 from scipy import stats
 
+from bayesrank._core.errors import DataWarning, InputError
 from bayesrank.anytime import complexity
 from bayesrank.anytime.power_law import fit_line
 from bayesrank.data.results import Results
-from bayesrank.errors import DataWarning, InputError
 
-pytestmark = pytest.mark.filterwarnings("error::bayesrank.errors.BayesrankWarning")
+pytestmark = pytest.mark.filterwarnings("error::bayesrank.BayesrankWarning")
 SIZES = np.repeat([10.0, 30, 100, 300, 1000], 6)
 
 

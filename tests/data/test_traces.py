@@ -7,11 +7,11 @@ import xarray as xr
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bayesrank.data.cells import summarise_runs
-from bayesrank.data.traces import Traces, results_from_traces
-from bayesrank.errors import DataWarning, InputError
+from bayesrank._core.errors import DataWarning, InputError
+from bayesrank.data.rankings.run_summaries import summarise_runs
+from bayesrank.data.traces.from_logs import Traces, results_from_traces
 
-pytestmark = pytest.mark.filterwarnings("error::bayesrank.errors.BayesrankWarning")
+pytestmark = pytest.mark.filterwarnings("error::bayesrank.BayesrankWarning")
 
 
 def traced(rows, *, unit="evaluations", run=1, higher_is_better=False, **options):

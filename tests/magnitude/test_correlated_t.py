@@ -3,9 +3,9 @@ import pytest
 from scipy import stats
 
 import bayesrank as br
+from bayesrank._core.errors import DataWarning, InputError
 from bayesrank.data.reading import Reading
 from bayesrank.data.results import Results
-from bayesrank.errors import DataWarning, InputError
 from bayesrank.magnitude import correlated_t_test, pairwise
 
 UP = {"higher_is_better": True}
@@ -98,7 +98,7 @@ def test_bad_input_is_named(scores, cross_validated, wide):
             correlated_t_test(*compared, **options)
 
 
-@pytest.mark.filterwarnings("ignore::bayesrank.errors.DataWarning")
+@pytest.mark.filterwarnings("ignore::bayesrank.DataWarning")
 def test_a_published_table_of_folds_needs_no_options(real_data):
     results = br.read(real_data / "kcv_example.csv", higher_is_better=True)
     table = pairwise(results, test="correlated-t")

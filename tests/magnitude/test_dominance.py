@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from bayesrank._core.errors import DataWarning, InputError
 from bayesrank.data.results import Results
-from bayesrank.errors import DataWarning, InputError
 from bayesrank.magnitude import dominance
 
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from bayesrank.errors import DataWarning, InputError
+from bayesrank._core.errors import DataWarning, InputError
 from bayesrank.magnitude import pairwise, sign_test, signed_rank_test
 
 

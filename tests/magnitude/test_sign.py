@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 from scipy import stats
 
+from bayesrank._core.errors import DataWarning, InputError
 from bayesrank.data.results import Results
-from bayesrank.errors import DataWarning, InputError
 from bayesrank.magnitude import sign_test, signed_rank_test
 
 BOTH = pytest.mark.parametrize("test", [sign_test, signed_rank_test])

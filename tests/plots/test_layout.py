@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 
 import bayesrank as br
 from bayesrank import plots
-from bayesrank.plots.lettering import text_width, wrap
+from bayesrank.plots.text_metrics import text_width, wrap
 from bayesrank.plots.ticks import number_axis
 
 pytestmark = pytest.mark.filterwarnings("error", "ignore::bayesrank.BayesrankWarning")

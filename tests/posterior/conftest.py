@@ -3,8 +3,8 @@ import pytest
 import xarray as xr
 from scipy.special import log_softmax
 
-from bayesrank.data.evidence import Evidence, Settings
 from bayesrank.data.results import Results
+from bayesrank.models.evidence import Evidence, Settings
 from bayesrank.posterior.fit import Fit
 from bayesrank.posterior.state import WEIGHT_DIMS, FitState
 

@@ -3,7 +3,7 @@ import pytest
 from arviz_stats.base import array_stats
 from scipy.signal import lfilter
 
-from bayesrank.errors import ConvergenceWarning
+from bayesrank._core.errors import ConvergenceWarning
 
 
 def noise(*shape, seed=0):

@@ -5,8 +5,8 @@ import warnings
 import numpy as np
 import pytest
 
+from bayesrank._core.formatting import format_frame
 from bayesrank.data.results import Results
-from bayesrank.formatting import format_frame
 
 
 def test_arviz_reads_the_draws(dirichlet_fit):

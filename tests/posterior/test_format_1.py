@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from bayesrank.errors import ConvergenceWarning
+from bayesrank._core.errors import ConvergenceWarning
 from bayesrank.posterior.fit import load
 
 FOLDER = Path(__file__).parent / "format_1"

@@ -8,7 +8,7 @@ import pytest
 from scipy import stats
 from scipy.special import log_softmax
 
-from bayesrank.errors import ConvergenceWarning, InputError
+from bayesrank._core.errors import ConvergenceWarning, InputError
 from bayesrank.posterior import order_search, orders, ranks
 from bayesrank.posterior.blocks import components
 

@@ -11,7 +11,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bayesrank.errors import DataWarning, InputError
+from bayesrank._core.errors import DataWarning, InputError
 from bayesrank.tables import escape_latex, render
 from bayesrank.tables.latex_text import _COMMANDS
 

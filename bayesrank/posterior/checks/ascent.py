@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from bayesrank.data.records import Floats
+from bayesrank._core.arrays import Floats
 
 _MEMORY, _MOST_STEPS, _LONGEST_STEP = 8, 2000, 20.0
 _FLAT_ENOUGH, _SHORTEST_SHARE = 1e-3, 1e-8

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from bayesrank.data.rankings import ABSENT, Rankings
-from bayesrank.data.records import Bools
-from bayesrank.errors import DataWarning, listing
+from bayesrank._core.arrays import Bools
+from bayesrank._core.errors import DataWarning, listing
+from bayesrank.data.rankings.rankings import ABSENT, Rankings
 from bayesrank.posterior.state import FitState
 
 _GROUPS_SHOWN = 4

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from bayesrank.data.records import Bools, Floats, Ints
+from bayesrank._core.arrays import Bools, Floats, Ints
 from bayesrank.posterior.checks.tails import two_sided_pvalue
 
 ALPHA = 0.05

@@ -14,9 +14,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import fdtrc
 
-from bayesrank.data.rankings import ABSENT, Rankings
-from bayesrank.data.records import Floats, Ints
-from bayesrank.posterior.checks.lineups import spread_draws, tied_blocks
+from bayesrank._core.arrays import Floats, Ints
+from bayesrank.data.rankings.rankings import ABSENT, Rankings
+from bayesrank.posterior.checks.study_design import spread_draws, tied_blocks
 from bayesrank.posterior.state import FitState
 
 _SIGNIFICANCE = 0.01

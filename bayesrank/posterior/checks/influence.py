@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
-from bayesrank.data.rankings import Rankings
-from bayesrank.data.records import Floats
-from bayesrank.errors import InputError, listing
-from bayesrank.formatting import format_probability, mark
+from bayesrank._core.arrays import Floats
+from bayesrank._core.errors import InputError, listing
+from bayesrank._core.formatting import format_probability, mark
+from bayesrank._core.reprs import Printable, Section
+from bayesrank.data.rankings.rankings import Rankings
 from bayesrank.posterior import frames, strength
 from bayesrank.posterior.blocks import spans
-from bayesrank.posterior.checks.layout import Printable, Section
 from bayesrank.posterior.checks.modes import (
     Surface,
     concentration_of,

@@ -10,11 +10,11 @@ from functools import cached_property
 import numpy as np
 from scipy.special import digamma
 
-from bayesrank.data.priors import LOG_CONCENTRATION_SD
-from bayesrank.data.rankings import ABSENT, Rankings
-from bayesrank.data.records import Floats
+from bayesrank._core.arrays import Floats
+from bayesrank.data.rankings.rankings import ABSENT, Rankings
+from bayesrank.models.priors import LOG_CONCENTRATION_SD
 from bayesrank.posterior.checks.ascent import maximise
-from bayesrank.posterior.checks.lineups import spread_draws, tied_blocks
+from bayesrank.posterior.checks.study_design import spread_draws, tied_blocks
 from bayesrank.posterior.frames import mean_weights
 from bayesrank.posterior.state import FitState
 
@@ -59,7 +59,7 @@ class Surface:
     """The log posterior of a fit's model, with the spread of its effects held at the draws'."""
 
     def __init__(self, state: FitState, rankings: Rankings | None = None) -> None:
-        from bayesrank.likelihood import total_log_likelihood
+        from bayesrank.models.kernels import total_log_likelihood
 
         evidence = state.evidence
         self._state, self._rankings = state, rankings or evidence.rankings

@@ -3,9 +3,9 @@
 import numpy as np
 import xarray as xr
 
-from bayesrank.data.rankings import Rankings
-from bayesrank.data.records import Floats, check_dense, place_in_group
-from bayesrank.errors import InputError
+from bayesrank._core.arrays import Floats, check_dense, place_in_group
+from bayesrank._core.errors import InputError
+from bayesrank.data.rankings.rankings import Rankings
 from bayesrank.posterior.blocks import by_draw
 from bayesrank.posterior.state import FitState
 
@@ -17,7 +17,7 @@ def copies_of(rankings: Rankings) -> np.ndarray:
 
 def one_unit_log_likelihood(state: FitState, rankings: Rankings) -> Floats:
     """Of shape (draw, label): that of a single unit, however many the label stands for."""
-    from bayesrank.likelihood import unit_log_likelihood
+    from bayesrank.models.kernels import unit_log_likelihood
 
     mixture = state.mixture
     by_label = unit_log_likelihood(by_draw(mixture), rankings, mixture.instance_group)

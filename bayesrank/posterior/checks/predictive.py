@@ -5,17 +5,22 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from bayesrank.checking import Seed, check_probability, fix_seed
-from bayesrank.data.rankings import ABSENT
-from bayesrank.data.records import Floats, Ints
-from bayesrank.errors import InputError
-from bayesrank.formatting import format_percent, mark
+from bayesrank._core.arrays import Floats, Ints
+from bayesrank._core.errors import InputError
+from bayesrank._core.formatting import counted, format_percent, mark
+from bayesrank._core.reprs import Printable, Section
+from bayesrank._core.validation import Seed, check_probability, fix_seed
+from bayesrank.data.rankings.rankings import ABSENT
 from bayesrank.posterior import frames
 from bayesrank.posterior.checks.counts import SMALLEST_GAP, Counts
-from bayesrank.posterior.checks.layout import Printable, Section
-from bayesrank.posterior.checks.lineups import Lineups, lineups_of, rankings_as_trials, spread_draws
 from bayesrank.posterior.checks.remedies import diagnose_wins
-from bayesrank.posterior.display import caption, counted
+from bayesrank.posterior.checks.study_design import (
+    Lineups,
+    lineups_of,
+    rankings_as_trials,
+    spread_draws,
+)
+from bayesrank.posterior.display import caption
 from bayesrank.posterior.state import FitState
 
 _MOST_REPLICATES, _FEWEST_REPLICATES = 1000, 100

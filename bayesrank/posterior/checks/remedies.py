@@ -4,16 +4,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from bayesrank.data.rankings import Rankings
-from bayesrank.data.records import Ints
-from bayesrank.formatting import format_percent
+from bayesrank._core.arrays import Ints
+from bayesrank._core.formatting import counted, format_percent
+from bayesrank.data.rankings.rankings import Rankings
 from bayesrank.posterior.checks.counts import ALPHA, Counts
 from bayesrank.posterior.checks.heterogeneity import Candidate, mending_descriptors
-from bayesrank.posterior.checks.lineups import rankings_as_trials, spread_draws
 from bayesrank.posterior.checks.modes import concentration_of, normalised
-from bayesrank.posterior.checks.pull import Pull, prior_pull
+from bayesrank.posterior.checks.shrinkage import Pull, prior_pull
+from bayesrank.posterior.checks.study_design import rankings_as_trials, spread_draws
 from bayesrank.posterior.checks.wins import win_counts
-from bayesrank.posterior.display import counted
 from bayesrank.posterior.state import FitState
 
 _ALGORITHMS_NAMED = 3

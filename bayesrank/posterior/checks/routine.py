@@ -1,9 +1,9 @@
 """The checks that run with every fit. They are deterministic, and cheap beside the sampling."""
 
-from bayesrank.errors import BayesrankWarning, ModelWarning
+from bayesrank._core.errors import BayesrankWarning, ModelWarning
 from bayesrank.posterior.checks.connectivity import connectivity_warning
-from bayesrank.posterior.checks.pull import pull_warning
 from bayesrank.posterior.checks.remedies import diagnose_wins
+from bayesrank.posterior.checks.shrinkage import pull_warning
 from bayesrank.posterior.state import FitState
 
 

@@ -8,13 +8,13 @@ from typing import Literal, TypeAlias
 import numpy as np
 import pandas as pd
 
+from bayesrank._core.errors import InputError
+from bayesrank._core.formatting import format_estimate, format_number, mark
+from bayesrank._core.reprs import Printable, Section
 from bayesrank.data.selection import as_list
-from bayesrank.errors import InputError
-from bayesrank.formatting import format_estimate, format_number, mark
 from bayesrank.posterior import frames, strength
-from bayesrank.posterior.checks.layout import Printable, Section
 from bayesrank.posterior.checks.modes import Mode, Surface, moved_log_weights, moved_mean_weights
-from bayesrank.posterior.checks.pull import PULL_LIMIT
+from bayesrank.posterior.checks.shrinkage import PULL_LIMIT
 from bayesrank.posterior.display import caption
 from bayesrank.posterior.state import FitState
 

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import betainc, gammainc
 
-from bayesrank.data.records import Floats
+from bayesrank._core.arrays import Floats
 
 _TINY = 1e-300
 

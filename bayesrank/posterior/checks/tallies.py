@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bayesrank.data.records import Bools, Floats, Ints
-from bayesrank.likelihood.jit import kernel
+from bayesrank._core.arrays import Bools, Floats, Ints
+from bayesrank.models.kernels.jit import kernel
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from bayesrank.data.rankings import Rankings
-from bayesrank.data.records import Floats, Ints
+from bayesrank._core.arrays import Floats, Ints
+from bayesrank.data.rankings.rankings import Rankings
 from bayesrank.posterior.blocks import spans
 from bayesrank.posterior.checks.counts import Counts
-from bayesrank.posterior.checks.lineups import Lineups, lineups_of, spread_draws
+from bayesrank.posterior.checks.study_design import Lineups, lineups_of, spread_draws
 from bayesrank.posterior.observed import wins_and_entries
 
 # The expected wins are smooth in the weights, so a few hundred draws pin them down.

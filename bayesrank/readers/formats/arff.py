@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from bayesrank.errors import InputError
+from bayesrank._core.errors import InputError
 from bayesrank.readers.limits import check_shape
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from bayesrank._core.arrays import Bools, Floats
+from bayesrank._core.errors import InputError, listing
 from bayesrank.data.reading import Reading
-from bayesrank.data.records import Bools, Floats
 from bayesrank.data.results import Results
-from bayesrank.errors import InputError, listing
 from bayesrank.readers.formats.arff import parse_arff
 from bayesrank.readers.formats.export import Export, agreed_direction, column_names, spare_name
 from bayesrank.readers.formats.request import (

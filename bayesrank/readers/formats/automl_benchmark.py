@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from bayesrank.data.records import Bools
-from bayesrank.errors import listing
+from bayesrank._core.arrays import Bools
+from bayesrank._core.errors import listing
 from bayesrank.readers.formats.export import (
     Export,
     cell_text,

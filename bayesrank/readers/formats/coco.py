@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from bayesrank.errors import InputError
+from bayesrank._core.errors import InputError
 from bayesrank.readers.formats.info_files import InfoEntry
 from bayesrank.readers.formats.log_index import Block, LogFormat, LoggedRun, Trace
 

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bayesrank.data.records import Bools
-from bayesrank.errors import InputError
+from bayesrank._core.arrays import Bools
+from bayesrank._core.errors import InputError
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

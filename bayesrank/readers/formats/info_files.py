@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from bayesrank.errors import InputError
+from bayesrank._core.errors import InputError
 from bayesrank.readers.formats.log_index import beside
 
 # The bound keeps the time linear on a line of quotes that never close.

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from bayesrank.data.records import Floats
-from bayesrank.errors import InputError
+from bayesrank._core.arrays import Floats
+from bayesrank._core.errors import InputError
 from bayesrank.readers.formats.info_files import InfoEntry
 from bayesrank.readers.formats.log_index import Block, LogFormat, LoggedRun, Trace, beside
 from bayesrank.readers.formats.request import find_name

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from bayesrank.data.records import Floats
-from bayesrank.errors import InputError
+from bayesrank._core.arrays import Floats
+from bayesrank._core.errors import InputError
 
 
 @dataclass(frozen=True, kw_only=True)

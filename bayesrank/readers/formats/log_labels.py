@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from bayesrank.errors import InputError, listing
+from bayesrank._core.errors import InputError, listing
 from bayesrank.readers.formats.log_index import LoggedRun
 from bayesrank.readers.formats.request import find_name
 

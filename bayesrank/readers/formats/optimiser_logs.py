@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from bayesrank._core.arrays import Floats
+from bayesrank._core.errors import InputError, listing
 from bayesrank.data.reading import Reading
-from bayesrank.data.records import Floats
 from bayesrank.data.results import Results
-from bayesrank.data.traces import results_from_traces
-from bayesrank.errors import InputError, listing
+from bayesrank.data.traces.from_logs import results_from_traces
 from bayesrank.readers.decoding import decode
 from bayesrank.readers.formats.coco import coco_runs, is_coco
 from bayesrank.readers.formats.export import agreed_direction

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from bayesrank.errors import InputError
+from bayesrank._core.errors import InputError
 from bayesrank.readers.formats.export import Export, cell_text, column_names, spare_name
 
 _UNFINISHED = ("RUNNING", "WAITING")

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from bayesrank._core.errors import InputError, listing
 from bayesrank.data.reading import Reading
 from bayesrank.data.results import Results
-from bayesrank.errors import InputError, listing
 from bayesrank.readers.columns import label_text
 from bayesrank.readers.formats.export import agreed_direction
 from bayesrank.readers.formats.request import Request, left_out_by_where, pick_files, rows_where

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bayesrank.data.records import Bools
-from bayesrank.errors import InputError, listing, unknown_name
+from bayesrank._core.arrays import Bools
+from bayesrank._core.errors import InputError, listing, unknown_name
 from bayesrank.readers.decoding import decode
 
 

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from bayesrank._core.arrays import Floats
+from bayesrank._core.errors import InputError
 from bayesrank.data.reading import Reading
-from bayesrank.data.records import Floats
 from bayesrank.data.results import Results
-from bayesrank.errors import InputError
 from bayesrank.readers.limits import MAX_ALGORITHMS, check_limit
 
 

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from bayesrank.errors import InputError, listing
+from bayesrank._core.errors import InputError, listing
 from bayesrank.readers.formats.export import Export, cell_text, column_names, is_blank
 
 _SPLIT = re.compile(r"split([0-9]{1,9})_((?:test|train)_.+)")

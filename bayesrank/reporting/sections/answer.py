@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
+from bayesrank._core.errors import DataWarning, InputError, ModelWarning
+from bayesrank._core.formatting import format_count, format_percent
+from bayesrank._core.reprs import counted
 from bayesrank.anytime.best_curves import SURE
-from bayesrank.data.steps import effort_kind
-from bayesrank.errors import DataWarning, InputError, ModelWarning
-from bayesrank.formatting import format_count, format_percent
-from bayesrank.posterior.checks.layout import counted
+from bayesrank.data.traces.steps import effort_kind
 from bayesrank.reporting.document import Block, Notice, paragraph
 from bayesrank.reporting.findings import Findings, Study
 from bayesrank.reporting.prose import joined

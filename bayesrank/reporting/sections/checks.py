@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import pandas as pd
 
 from bayesrank import plots
-from bayesrank.errors import InputError, listing
-from bayesrank.formatting import format_count, format_estimate, format_frame
+from bayesrank._core.errors import InputError, listing
+from bayesrank._core.formatting import format_count, format_estimate, format_frame
+from bayesrank._core.reprs import counted
 from bayesrank.posterior.checks import Check, Influence, PriorSensitivity
-from bayesrank.posterior.checks.layout import counted
 from bayesrank.reporting.document import Block, paragraph
 from bayesrank.reporting.exhibits import (
     MOST_IN_MATRIX,

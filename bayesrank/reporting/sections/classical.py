@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from functools import partial
 
 from bayesrank import plots, tables
+from bayesrank._core.errors import InputError
+from bayesrank._core.formatting import format_estimate, format_number, format_pvalue, mark
+from bayesrank._core.reprs import counted
 from bayesrank.baselines.post_hoc import PostHocResult
 from bayesrank.comparison import Comparison
-from bayesrank.errors import InputError
-from bayesrank.formatting import format_estimate, format_number, format_pvalue, mark
-from bayesrank.posterior.checks.layout import counted
 from bayesrank.reporting.document import Block, Notice, Table, paragraph
 from bayesrank.reporting.exhibits import MOST_PAIRED, MOST_ROWS, absence, figure, frame_table
 from bayesrank.reporting.findings import Findings

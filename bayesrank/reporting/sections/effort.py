@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import pandas as pd
 
 from bayesrank import anytime, plots
+from bayesrank._core.errors import ConvergenceWarning, DataWarning, InputError, ModelWarning
+from bayesrank._core.formatting import mark
 from bayesrank.anytime.best_curves import SURE
-from bayesrank.data.best_so_far import effort_text
 from bayesrank.data.normalisation import Normalisation
-from bayesrank.errors import ConvergenceWarning, DataWarning, InputError, ModelWarning
-from bayesrank.formatting import mark
+from bayesrank.data.traces.best_so_far import effort_text
 from bayesrank.reporting.document import Block, Notice, Table, paragraph
 from bayesrank.reporting.exhibits import absence, figure, frame_table
 from bayesrank.reporting.findings import Findings, Study

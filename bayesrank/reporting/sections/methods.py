@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from typing import TypeAlias
 
 from bayesrank import anytime
+from bayesrank._core.errors import InputError
+from bayesrank._core.formatting import format_percent
+from bayesrank._core.reprs import counted
 from bayesrank._version import __version__
-from bayesrank.data.priors import LOG_CONCENTRATION_SD, SLOPE_SD, TAU_SCALE
-from bayesrank.errors import InputError
-from bayesrank.formatting import format_percent
-from bayesrank.posterior.checks.layout import counted
+from bayesrank.models.priors import LOG_CONCENTRATION_SD, SLOPE_SD, TAU_SCALE
 from bayesrank.posterior.fit import Fit
 from bayesrank.reporting import references
 from bayesrank.reporting.document import Paragraph, paragraph

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from functools import partial
 
 from bayesrank import plots, tables
-from bayesrank.errors import InputError
-from bayesrank.formatting import format_frame, format_percent
-from bayesrank.posterior.checks.layout import counted
+from bayesrank._core.errors import InputError
+from bayesrank._core.formatting import format_frame, format_percent
+from bayesrank._core.reprs import counted
 from bayesrank.reporting.document import Block, Notice, Table, paragraph
 from bayesrank.reporting.exhibits import (
     MOST_IN_MATRIX,

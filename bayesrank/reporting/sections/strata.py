@@ -6,9 +6,9 @@ from collections.abc import Iterator
 import pandas as pd
 
 from bayesrank import plots
+from bayesrank._core.formatting import format_frame, format_percent
+from bayesrank._core.reprs import counted
 from bayesrank.anytime.best_curves import SURE
-from bayesrank.formatting import format_frame, format_percent
-from bayesrank.posterior.checks.layout import counted
 from bayesrank.reporting.document import Block, Notice, paragraph
 from bayesrank.reporting.exhibits import MOST_IN_MATRIX, figure, frame_table, leading
 from bayesrank.reporting.findings import Findings, Study

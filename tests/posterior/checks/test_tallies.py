@@ -3,7 +3,7 @@ from itertools import chain, permutations, product
 import numpy as np
 import pytest
 
-from bayesrank.data.contests import to_rankings
+from bayesrank.data.rankings.from_scores import to_rankings
 from bayesrank.posterior.checks.tallies import tally
 
 

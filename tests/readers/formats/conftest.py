@@ -4,7 +4,7 @@ import warnings
 import pytest
 
 import bayesrank as br
-from bayesrank.data.cells import summarise_runs
+from bayesrank.data.rankings.run_summaries import summarise_runs
 from bayesrank.readers.formats import read_files
 
 COCO_HEADER = "% f evaluations | g evaluations | best noise-free fitness - Fopt (7.9e+01) | x1\n"

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from bayesrank.errors import InputError
+from bayesrank._core.errors import InputError
 
 RUNS = """% a comment
 @RELATION ALGORITHM_RUNS_toy

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from bayesrank.errors import InputError
+from bayesrank._core.errors import InputError
 
 RESULTS = """id,task,framework,constraint,fold,type,result,metric,version,utc,duration,auc,logloss
 t/1,kc2,RF,1h,0,binary,0.9,auc,1,2022-01-01,3,0.9,0.4

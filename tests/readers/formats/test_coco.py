@@ -1,6 +1,6 @@
 import pytest
 
-from bayesrank.errors import DataWarning, InputError
+from bayesrank._core.errors import DataWarning, InputError
 
 SOLVED = [(1, 20, [(1, 5.0), (20, 3e-9)])]
 SLOW = [(1, 1000, [(1, 4.0), (600, 0.5)])]

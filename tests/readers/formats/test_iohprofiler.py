@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bayesrank.errors import InputError
+from bayesrank._core.errors import InputError
 
 RUN = [(1, 10, [(1, 5.0), (4, 2.0), (10, 9.0)])]
 DAT = "a/data_f1/IOHprofiler_f1_DIM2.dat"

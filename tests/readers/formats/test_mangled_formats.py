@@ -5,9 +5,9 @@ import random
 
 import pytest
 
-from bayesrank.errors import InputError
+from bayesrank._core.errors import InputError
 
-pytestmark = pytest.mark.filterwarnings("ignore::bayesrank.errors.DataWarning")
+pytestmark = pytest.mark.filterwarnings("ignore::bayesrank.DataWarning")
 
 N_TRIALS = 40
 PIECES = [

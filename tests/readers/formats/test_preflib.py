@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import optimize, special
 
-from bayesrank.errors import InputError
+from bayesrank._core.errors import InputError
 
 ORDERS = """# DATA TYPE: toi
 # NUMBER ALTERNATIVES: 4

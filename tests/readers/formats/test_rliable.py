@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from bayesrank.errors import InputError
+from bayesrank._core.errors import InputError
 from bayesrank.readers.formats import read_arrays
 
 

@@ -1,0 +1,57 @@
+"""The errors and warnings that bayesrank raises.
+
+Messages name options as Python keywords in backticks, such as `missing="worst"` or `score=`.
+The command line rewrites these as its flags.
+"""
+
+import warnings
+from collections.abc import Iterable
+from difflib import get_close_matches
+from inspect import currentframe
+from pathlib import Path
+
+_PACKAGE_FOLDER = str(Path(__file__).parents[1])
+
+
+class InputError(ValueError):
+    """The data or an option cannot be used. The message gives the cause, place and remedy."""
+
+
+class BayesrankWarning(UserWarning):
+    """The base of every warning from bayesrank."""
+
+
+class DataWarning(BayesrankWarning):
+    """Something in the data was left out, assumed, or is too thin for the method."""
+
+
+class ConvergenceWarning(BayesrankWarning):
+    """The draws may not represent the posterior."""
+
+
+class ModelWarning(BayesrankWarning):
+    """The model or its prior does not suit the data."""
+
+
+def warn(message: str, category: type[BayesrankWarning] = DataWarning) -> None:
+    """Warn, pointing at the first line outside bayesrank."""
+    frame, level = currentframe(), 1
+    while frame is not None and frame.f_code.co_filename.startswith(_PACKAGE_FOLDER):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, category, stacklevel=level)
+
+
+def listing(labels: Iterable[object], limit: int = 8) -> str:
+    """Quote labels for a message, and count those past `limit`."""
+    quoted = [f"'{label}'" for label in labels]
+    rest = f" and {len(quoted) - limit:,} more" if len(quoted) > limit else ""
+    return ", ".join(quoted[:limit]) + rest
+
+
+def unknown_name(kind: str, name: object, known: Iterable[object]) -> InputError:
+    """The error for a name that is not among `known`, with the nearest match."""
+    labels = [str(label) for label in known]
+    close = get_close_matches(str(name), labels[:5000], n=1)
+    hint = f" Did you mean '{close[0]}'?" if close else ""
+    choices = f"Choose from {listing(labels, 12)}." if labels else "These results have none."
+    return InputError(f"There is no {kind} '{name}'.{hint} {choices}")

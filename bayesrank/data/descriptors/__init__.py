@@ -1,0 +1,1 @@
+"""What is known of the instances, as strata and as covariates."""

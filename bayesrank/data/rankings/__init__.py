@@ -1,0 +1,1 @@
+"""From scores to the weighted rankings that the model sees."""

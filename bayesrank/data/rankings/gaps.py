@@ -1,0 +1,77 @@
+"""Scores that are missing."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from bayesrank._core.arrays import check_dense, group_sizes, group_starts, place_in_group
+from bayesrank.data.results import Results
+
+NO_SCORE = " (no score on any instance)"
+
+
+def never_ran(algorithm: str) -> str:
+    """The entry in `Reading.left_out` for an algorithm that a fit cannot rank."""
+    return f"'{algorithm}'{NO_SCORE}"
+
+
+def count_gaps(results: Results, *, counted: bool = False) -> pd.DataFrame:
+    """Per algorithm: the `instances` without any score, and the blank `runs` on the others.
+
+    An instance with a count stands for that many where `counted` is set.
+    """
+    data = results.data
+    algorithm = data["algorithm_index"].values
+    starts = group_starts(data["instance_index"].values, algorithm)
+    n_blank = np.add.reduceat(np.isnan(data["score"].values).astype(int), starts)
+    ran = n_blank < group_sizes(starts, len(algorithm))
+    owner, n_algorithms = algorithm[starts][ran], len(results.algorithms)
+    count = data["count"].values if counted else np.ones(len(results.instances))
+    present = np.bincount(owner, count[data["instance_index"].values[starts][ran]], n_algorithms)
+    return pd.DataFrame(
+        {
+            "instances": np.round(count.sum() - present, 6),
+            "runs": np.bincount(owner, n_blank[ran], n_algorithms).astype(int),
+        },
+        index=pd.Index(results.algorithms, name="algorithm"),
+    )
+
+
+def gaps_as_failures(results: Results) -> Results:
+    """Count blank scores as failed, and an absent algorithm as failing every run there."""
+    data = results.data
+    instance, algorithm, run = (data[f"{dim}_index"].values for dim in _DIMS)
+    shape = (len(results.instances), len(results.algorithms))
+    check_dense(shape, 'Leave out `missing="worst"`.')
+    absent = np.ones(shape, dtype=bool)
+    absent[instance, algorithm] = False
+    gap_instance, gap_algorithm = np.nonzero(absent)
+
+    pairs = np.unique(instance.astype(np.int64) * data.sizes["run"] + run)
+    run_owner, run_id = np.divmod(pairs, data.sizes["run"])
+    n_runs = np.bincount(run_owner, minlength=shape[0])
+    gap = np.repeat(np.arange(len(gap_instance)), n_runs[gap_instance])
+    first_run = (np.cumsum(n_runs) - n_runs)[gap_instance[gap]]
+    added = {
+        "instance_index": gap_instance[gap],
+        "algorithm_index": gap_algorithm[gap],
+        "run_index": run_id[first_run + place_in_group(group_starts(gap), len(gap))],
+        "score": np.full(len(gap), np.nan),
+        "magnitude": np.zeros(len(gap)),
+    }
+    records = {
+        name: np.concatenate([data[name].values, values.astype(data[name].dtype)])
+        for name, values in added.items()
+        if name in data
+    }
+    worst = np.where(data["higher_is_better"].values, -np.inf, np.inf)[records["instance_index"]]
+    records["score"] = np.where(np.isnan(records["score"]), worst, records["score"])
+    order = np.lexsort([records[f"{dim}_index"] for dim in reversed(_DIMS)])
+    filled = data.drop_dims("record").assign(
+        {name: ("record", values[order]) for name, values in records.items()}
+    )
+    return replace(results, data=filled, traces=None)
+
+
+_DIMS = ("instance", "algorithm", "run")

@@ -1,0 +1,78 @@
+"""`Rankings`: the evidence that the model sees."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bayesrank._core.arrays import Bools, Floats, Ints
+
+ABSENT = -1
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Rankings:
+    """Weighted orderings with ties, gaps and failures, a row each.
+
+    Attributes
+    ----------
+    order : ndarray of shape (n_rankings, width)
+        The algorithms that took part, best first and failures last, then `ABSENT`.
+    tied : ndarray of shape (n_rankings, width)
+        Whether a place ties with the one before it. Failures tie with each other.
+    n_finished : ndarray of shape (n_rankings,)
+        How many did not fail.
+    count : ndarray of shape (n_rankings,)
+        How much each ranking weighs. Those of one unit add up to its `unit_count`.
+    instance_index, unit_index : ndarray of shape (n_rankings,)
+        Positions among the instances of the results, and in `unit_labels`.
+    unit : "instance" or "run"
+        What one unit of evidence is.
+    unit_count : ndarray of shape (n_units,)
+        How many units each label stands for: 1, unless an ordering came with a count or the runs
+        of an instance are units that cannot be paired.
+    """
+
+    algorithms: tuple[str, ...]
+    order: NDArray[np.int32]
+    tied: Bools
+    n_finished: Ints
+    count: Floats
+    instance_index: Ints
+    unit_index: Ints
+    unit: Literal["instance", "run"]
+    unit_labels: NDArray[np.object_]
+    unit_count: Floats
+    depth: int | None
+
+    @property
+    def n_entrants(self) -> Ints:
+        """How many algorithms took part in each ranking."""
+        return np.asarray((self.order != ABSENT).sum(axis=1))
+
+    @property
+    def n_placed(self) -> Ints:
+        """How many leading places of each ranking count: its finishers, up to `depth`."""
+        width = self.order.shape[1]
+        return np.minimum(self.n_finished, min(self.depth or width, width))
+
+    @property
+    def informative(self) -> Bools:
+        """Which rankings compare anything: at least two took part, and one finished."""
+        return (self.n_entrants > 1) & (self.n_finished > 0)
+
+    def take(self, keep: Bools) -> "Rankings":
+        """The marked rankings, which must make up whole units."""
+        units, unit_index = np.unique(self.unit_index[keep], return_inverse=True)
+        return replace(
+            self,
+            order=self.order[keep],
+            tied=self.tied[keep],
+            n_finished=self.n_finished[keep],
+            count=self.count[keep],
+            instance_index=self.instance_index[keep],
+            unit_index=unit_index,
+            unit_labels=self.unit_labels[units],
+            unit_count=self.unit_count[units],
+        )

@@ -1,0 +1,1 @@
+"""Best-so-far scores along computational effort."""

@@ -1,0 +1,104 @@
+"""What the user should know about how the scores became rankings."""
+
+import numpy as np
+
+from bayesrank._core.arrays import group_sizes, group_starts
+from bayesrank._core.errors import BayesrankWarning, DataWarning, listing
+from bayesrank._core.formatting import format_count
+from bayesrank.data.rankings.from_scores import paired_instances
+from bayesrank.data.rankings.gaps import NO_SCORE, count_gaps
+from bayesrank.models.evidence import Evidence
+
+_MOST_LISTED = 8
+
+
+def data_warnings(evidence: Evidence) -> list[BayesrankWarning]:
+    """Gaps, algorithms that never ran, lost pairing, and runs that count as instances."""
+    results, settings = evidence.results, evidence.settings
+    left_out = results.reading.left_out
+    messages = []
+    if idle := [entry[1 : -len(NO_SCORE) - 1] for entry in left_out if entry.endswith(NO_SCORE)]:
+        messages.append(
+            f"Left out of the ranking: {listing(idle)}{NO_SCORE}. To rank such an algorithm last, "
+            'fit the whole study with `missing="worst"`.'
+        )
+    if settings.missing == "skip":
+        messages += _gaps(evidence)
+    if settings.combine_runs in {"weight", "pool"}:
+        messages += _unequal_runs(evidence)
+    several = len(results.instances) > 1 and not evidence.by_instance
+    if settings.combine_runs == "pool" and several and evidence.rankings.unit == "run":
+        messages.append(
+            '`combine_runs="pool"` counts each run as an instance. Runs of one instance are alike, '
+            "so the intervals are too narrow for claims about new instances. For those, omit it."
+        )
+    return [DataWarning(message) for message in messages]
+
+
+def _gaps(evidence: Evidence) -> list[str]:
+    gaps = count_gaps(evidence.results, counted=True)
+    gaps = gaps[gaps.sum(axis=1) > 0].sort_values(["instances", "runs"], ascending=False)
+    if gaps.empty:
+        return []
+    n_instances = format_count(evidence.results.data["count"].values.sum())
+    listed = []
+    for name, instances, runs in gaps.head(_MOST_LISTED).itertuples():
+        parts = [f"{format_count(instances)} of {n_instances} instances"] * bool(instances)
+        parts += [f"{runs:,} run{'s' * (runs > 1)}"] * bool(runs)
+        listed.append(f"'{name}' on {' and '.join(parts)}")
+    if len(gaps) > _MOST_LISTED:
+        listed.append(f"and {len(gaps) - _MOST_LISTED:,} more algorithms")
+    return [
+        f"Scores are missing: {', '.join(listed)}{_where(evidence, len(gaps))}. Each ranking "
+        'covers those that ran. If a missing score is a failure, pass `missing="worst"`.'
+    ]
+
+
+def _where(evidence: Evidence, n_affected: int) -> str:
+    """The instances, where one algorithm alone has gaps."""
+    if n_affected > 1:
+        return ""
+    data = evidence.results.data
+    blank = np.isnan(data["score"].values)
+    instance, n_instances = data["instance_index"].values, data.sizes["instance"]
+    cells = group_starts(instance, data["algorithm_index"].values)
+    incomplete = np.bincount(instance[cells], minlength=n_instances) < data.sizes["algorithm"]
+    incomplete[instance[blank]] = True
+    return f" ({listing(data['instance'].values[incomplete])})"
+
+
+def _unequal_runs(evidence: Evidence) -> list[str]:
+    """Runs that look meant to pair but do not, and a short algorithm that limits the others."""
+    results = evidence.ranked_results
+    data, unpaired = results.data, ~paired_instances(results)
+    keep = unpaired[data["instance_index"].values] & ~np.isnan(data["score"].values)
+    if not keep.any():
+        return []
+    instance, algorithm, run = (
+        data[f"{dim}_index"].values[keep] for dim in ("instance", "algorithm", "run")
+    )
+    messages = []
+    ids, n_sharing = np.unique(
+        instance.astype(np.int64) * data.sizes["run"] + run, return_counts=True
+    )
+    if data.attrs["has_run_ids"] and n_sharing.max() > 1:
+        affected = data["instance"].values[np.unique(ids[n_sharing > 1] // data.sizes["run"])]
+        messages.append(
+            f"The algorithms share only some of their run ids on {listing(affected, 4)}, so there "
+            "every run meets every run of the others. That suits independent runs. If runs share "
+            "folds or seeds, or an absent run failed, add its row with a blank score or `failed`."
+        )
+    starts = group_starts(instance, algorithm)
+    n_runs = group_sizes(starts, len(instance))
+    most = np.zeros(len(unpaired), dtype=int)
+    np.maximum.at(most, instance[starts], n_runs)
+    short = int(np.argmin(n_runs / most[instance[starts]]))
+    record = starts[short]
+    if evidence.rankings.unit == "run" and 2 * n_runs[short] <= most[instance[record]]:
+        messages.append(
+            f"Unpaired runs count as many as the algorithm with the fewest has: on "
+            f"'{results.instances[instance[record]]}', '{results.algorithms[algorithm[record]]}' "
+            f"has {n_runs[short]} where another has {most[instance[record]]}. For sharper answers "
+            "on the others, run it more often or leave it out."
+        )
+    return messages

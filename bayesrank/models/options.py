@@ -1,0 +1,212 @@
+"""Checking the options of a fit against the results."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, replace
+from numbers import Real
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from bayesrank._core.errors import InputError, listing, unknown_name
+from bayesrank._core.validation import check_choice, check_count, check_nonnegative
+from bayesrank.data.descriptors.strata import Strata, value_text
+from bayesrank.data.rankings.gaps import count_gaps, never_ran
+from bayesrank.data.results import Results
+from bayesrank.data.selection import as_list, descriptor_name, positions_of, subset
+from bayesrank.models.evidence import Evidence, Settings
+
+Prior: TypeAlias = float | Mapping[str, float] | ArrayLike | Literal["learned"]
+Shares: TypeAlias = Mapping[Any, float] | ArrayLike | Literal["equal", "observed"]
+Names: TypeAlias = str | Sequence[str] | None
+
+SMALLEST_PRIOR, LARGEST_PRIOR = 1e-3, 1e6
+MAX_ALGORITHMS = 2000
+MAX_STORED_VALUES = 400_000_000
+FEWEST_DRAWS = 10
+
+
+def checked_evidence(
+    results: Results,
+    *,
+    prior: Prior,
+    depth: int | None,
+    combine_runs: Any,
+    missing: Any,
+    tolerance: float,
+    by: Names,
+    independent: bool,
+    shares: Shares,
+    covariates: Names,
+    chains: int = 4,
+    draws: int = 1000,
+    seed: int = 0,
+) -> Evidence:
+    """The evidence for a fit. An algorithm without any score is left out, with a note."""
+    check_choice("combine_runs", combine_runs, ("weight", "mean", "median", "pool"))
+    check_choice("missing", missing, ("skip", "worst"))
+    independent = bool(independent) if isinstance(independent, np.bool_) else independent
+    check_choice("independent", independent, (False, True))
+    concentrations = _concentrations(prior, results.algorithms)
+    ran = count_gaps(results)["instances"].to_numpy() < len(results.instances)
+    if missing == "skip" and not ran.all():
+        idle = [never_ran(name) for name in np.array(results.algorithms)[~ran]]
+        results = subset(results, np.ones(len(results.instances), dtype=bool), ran)
+        reading = replace(results.reading, left_out=(*results.reading.left_out, *idle))
+        results = replace(results, reading=reading)
+        if concentrations != "learned":
+            concentrations = tuple(np.array(concentrations)[ran].tolist())
+    settings = Settings(
+        prior=concentrations,
+        depth=None if depth is None else check_count("depth", depth),
+        combine_runs=combine_runs,
+        missing=missing,
+        tolerance=check_nonnegative("tolerance", tolerance),
+        by=tuple(dict.fromkeys(descriptor_name(results, name) for name in _names(by))),
+        independent=independent,
+        covariates=tuple(_names(covariates)),
+        chains=check_count("chains", chains),
+        draws=check_count("draws", draws, FEWEST_DRAWS),
+        seed=seed,
+    )
+    evidence = Evidence(results=results, settings=settings)
+    _check_structure(evidence, shares)
+    if evidence.strata:
+        settings = replace(settings, shares=_shares(shares, evidence.strata, results))
+        evidence = Evidence(results=results, settings=settings)
+    _check_size(evidence)
+    return evidence
+
+
+def options_of(evidence: Evidence) -> dict[str, Any]:
+    """The options of `bayesrank.fit` behind `evidence`, in a form that suits a larger study too."""
+    settings, strata, results = evidence.settings, evidence.strata, evidence.results
+    options = {**asdict(settings), "shares": "equal"}
+    options["rng"] = options.pop("seed")
+    if settings.prior != "learned":
+        by_name = dict(zip(results.algorithms, settings.prior, strict=True))
+        options["prior"] = by_name if len(set(settings.prior)) > 1 else settings.prior[0]
+    if strata and settings.shares:
+        by_label = dict(zip(strata.labels, settings.shares, strict=True))
+        options["shares"] = "observed" if evidence.has_observed_shares else by_label
+    return options
+
+
+def same_strata(evidence: Evidence, by: Names) -> bool:
+    """Whether `by` names the descriptors that the strata have."""
+    return [name.casefold() for name in _names(by)] == [n.casefold() for n in evidence.settings.by]
+
+
+def _names(names: Names) -> list[str]:
+    return [] if names is None else [str(name) for name in as_list(names)]
+
+
+def _concentrations(
+    prior: Prior, algorithms: tuple[str, ...]
+) -> tuple[float, ...] | Literal["learned"]:
+    if isinstance(prior, str) and prior == "learned":
+        return "learned"
+    if isinstance(prior, Mapping | pd.Series):
+        given = {str(name): value for name, value in prior.items()}
+        positions_of(given, algorithms, "algorithm")
+        if lacking := [name for name in algorithms if name not in given]:
+            raise InputError(f"`prior=` has no number for {listing(lacking)}. Give one for each.")
+        values = [given[name] for name in algorithms]
+    else:
+        one = isinstance(prior, str) or np.ndim(prior) == 0
+        values = [prior] * len(algorithms) if one else as_list(prior)
+    if len(values) != len(algorithms):
+        raise InputError(
+            f"`prior=` has {len(values)} numbers for {len(algorithms)} algorithms. Give one "
+            f"number, or one for each of {listing(algorithms)}, in that order."
+        )
+    for name, value in zip(algorithms, values, strict=True):
+        usable = isinstance(value, Real) and not isinstance(value, bool)
+        if not usable or not SMALLEST_PRIOR <= float(value) <= LARGEST_PRIOR:
+            raise InputError(
+                f"`prior=` is {value} for '{name}'. Give a positive number, from {SMALLEST_PRIOR} "
+                f'to {LARGEST_PRIOR:,.0f}, or `prior="learned"`.'
+            )
+    return tuple(float(value) for value in values)
+
+
+def _check_structure(evidence: Evidence, shares: Shares) -> None:
+    settings, algorithms = evidence.settings, evidence.results.algorithms
+    if len(algorithms) < 2:
+        raise InputError(
+            f"{evidence.results.reading.source} has scores of one algorithm only, "
+            f"'{algorithms[0]}', so there is nothing to rank. Give at least two."
+        )
+    if settings.by and settings.covariates:
+        raise InputError("A fit takes `by=` or `covariates=`, not both. Leave one out.")
+    if not settings.by and (
+        settings.independent or not (isinstance(shares, str) and shares == "equal")
+    ):
+        option = "`independent=True`" if settings.independent else "`shares=`"
+        raise InputError(f"{option} concerns strata. Name their descriptor in `by=`.")
+    if evidence.strata and len(evidence.strata.labels) == 1:
+        raise InputError(
+            f"Every instance has {evidence.strata.labels[0]}, so there is one stratum only. "
+            "Leave out `by=`."
+        )
+
+
+def _check_size(evidence: Evidence) -> None:
+    settings, n_algorithms = evidence.settings, len(evidence.results.algorithms)
+    if n_algorithms > MAX_ALGORITHMS:
+        raise InputError(
+            f"There are {n_algorithms:,} algorithms, and a fit takes at most {MAX_ALGORITHMS:,}. "
+            "Select fewer, or check that algorithms and instances are not swapped."
+        )
+    n_groups = len(evidence.shares)
+    if settings.chains * settings.draws * n_groups * n_algorithms > MAX_STORED_VALUES:
+        coarser = ", or a coarser descriptor" if n_groups > 1 else ""
+        raise InputError(
+            f"{settings.chains} chains of {settings.draws:,} draws of {n_groups * n_algorithms:,} "
+            f"weights pass the limit of {MAX_STORED_VALUES:,} values. Use fewer `draws=`{coarser}."
+        )
+    if not evidence.rankings.informative.any():
+        raise InputError(
+            "No two algorithms meet on an instance where one of them finished, so there is nothing "
+            "to rank. Check that `instance=` names the column that the algorithms have in common."
+        )
+
+
+def _shares(shares: Shares, strata: Strata, results: Results) -> tuple[float, ...] | None:
+    if isinstance(shares, str):
+        check_choice("shares", shares, ("equal", "observed"))
+        if shares == "equal":
+            return None
+        shares = np.bincount(strata.of_instance, results.data["count"].values)
+    if isinstance(shares, Mapping | pd.Series):
+        values = _shares_by_name(dict(shares.items()), strata)
+    else:
+        values = as_list(shares)
+    if len(values) != len(strata.labels):
+        raise InputError(
+            f"`shares=` has {len(values)} numbers for {len(strata.labels)} strata. Give one for "
+            f"each of {listing(strata.labels)}, in that order."
+        )
+    numbers = [check_nonnegative("shares", value) for value in values]
+    if sum(numbers) == 0:
+        raise InputError("Every number in `shares=` is 0. Give some stratum a positive share.")
+    return tuple(number / sum(numbers) for number in numbers)
+
+
+def _shares_by_name(shares: dict[Any, Any], strata: Strata) -> list[Any]:
+    """Keys are the strata's labels, or their descriptors' values."""
+    labels: dict[tuple[str, ...], str] = {(label,): label for label in strata.labels}
+    for label, *values in strata.values.itertuples():
+        labels[tuple(map(value_text, values))] = label
+    by_label = {}
+    for key, share in shares.items():
+        spelt = tuple(map(value_text, as_list(key)))
+        if spelt not in labels:
+            raise unknown_name("stratum", key, strata.labels)
+        by_label[labels[spelt]] = share
+    if lacking := [label for label in strata.labels if label not in by_label]:
+        raise InputError(
+            f"`shares=` lacks {listing(lacking)}. Give each stratum a share, if only 0."
+        )
+    return [by_label[label] for label in strata.labels]

@@ -1,0 +1,70 @@
+"""How many instances a posterior is worth, with its prior and what it borrows from other strata."""
+
+import numpy as np
+from scipy.special import softmax
+
+from bayesrank._core.arrays import Floats
+from bayesrank.data.rankings.rankings import ABSENT
+from bayesrank.posterior import frames
+from bayesrank.posterior.blocks import by_draw
+from bayesrank.posterior.checks.study_design import Lineups, lineups_of
+from bayesrank.posterior.state import FitState
+
+_MOST_GROUPS = 40
+_MOST_RANKINGS, _FEWEST_RANKINGS, _CELL_BUDGET = 2000, 20, 4_000_000
+
+
+def posterior_worth(state: FitState, rng: np.random.Generator) -> float:
+    """The number of new units that would tell as much about the lead as is known now.
+
+    The lead is the difference of the two largest weights. Its variance in an estimate from one new
+    unit (the inverse Fisher information) is divided by its posterior variance. New units are taken
+    to be like the present ones: spread over the groups as they are, with their gaps and failures.
+    """
+    first, second = frames.best_first(state)[:2]
+    weights = frames.joined_draws(state, "weights")
+    rankings = state.rankings if state.rankings.informative.any() else state.evidence.rankings
+    lineups = lineups_of(rankings, np.zeros_like(rankings.instance_index), rankings.n_placed)
+    allocation, shares = _allocation(state), state.mixture.shares
+    groups = np.arange(len(shares))
+    if len(groups) > _MOST_GROUPS:
+        groups = rng.choice(groups, _MOST_GROUPS, replace=False)
+    cells = len(groups) * lineups.entrants.shape[1] * weights.shape[1]
+    n_rankings = int(np.clip(_CELL_BUDGET // cells, _FEWEST_RANKINGS, _MOST_RANKINGS))
+    variances = []
+    for group in groups:
+        mean = np.maximum(np.exp(by_draw(state.mixture)[:, group]).mean(axis=0), 1e-200)
+        slope = -mean * (mean[first] - mean[second])
+        slope[[first, second]] += mean[first], -mean[second]
+        information = _information(np.log(mean), _sampled(lineups, n_rankings, rng), rng)
+        spread = slope @ np.linalg.lstsq(information, slope, rcond=1e-9)[0]
+        variances.append(spread * shares[group] ** 2 / allocation[group])
+    useful = lineups.count.sum() / rankings.count.sum()
+    per_unit = np.mean(variances) * len(shares) / useful
+    lead_variance = max((weights[:, first] - weights[:, second]).var(), 1e-300)
+    return float(np.clip(per_unit / lead_variance, max(state.rankings.count.sum(), 1), 1e12))
+
+
+def _allocation(state: FitState) -> Floats:
+    """The share of the units that each group has; equal shares if there are none."""
+    rankings, mixture = state.rankings, state.mixture
+    group = mixture.instance_group[rankings.instance_index]
+    units = np.bincount(group, rankings.count, len(mixture.shares))
+    units = np.where(units > 0, units, 1)
+    return np.asarray(units / units.sum())
+
+
+def _sampled(lineups: Lineups, n_rankings: int, rng: np.random.Generator) -> Lineups:
+    times = rng.multinomial(n_rankings, lineups.count / lineups.count.sum())
+    return lineups.repeated(times)
+
+
+def _information(log_weights: Floats, lineups: Lineups, rng: np.random.Generator) -> Floats:
+    """The Fisher information of one ranking about the log-weights, from simulated ones."""
+    order, n_algorithms = lineups.simulate(log_weights[None], rng), len(log_weights)
+    place = np.full((len(order), n_algorithms + 1), ABSENT)
+    np.put_along_axis(place, order, np.arange(order.shape[1]), axis=1)  # padding: the last column
+    row, stage = np.nonzero(np.arange(order.shape[1]) < lineups.n_placed[:, None])
+    in_race = place[row, :-1] >= stage[:, None]
+    chances = softmax(np.where(in_race, log_weights, -np.inf), axis=1)
+    return np.asarray((np.diag(chances.sum(axis=0)) - chances.T @ chances) / len(order))

@@ -1,0 +1,1 @@
+"""The fast path to NUTS, and all use of private parts of nutpie, numba and PyTensor."""

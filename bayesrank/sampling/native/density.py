@@ -1,0 +1,166 @@
+"""A PyMC model's own log-density, compiled once for any data of the same kind."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+import pymc as pm
+import pytensor
+import pytensor.tensor as pt
+from numpy.typing import NDArray
+from pymc.pytensorf import rewrite_pregrad
+from pytensor.compile.mode import Mode, get_mode
+from pytensor.compile.sharedvalue import SharedVariable
+from pytensor.graph.replace import clone_replace
+from pytensor.graph.traversal import ancestors
+from pytensor.tensor.basic import Alloc
+
+from bayesrank._core.arrays import Floats
+from bayesrank._core.errors import InputError
+from bayesrank.models.kernels.plan import Rows, lay_out
+from bayesrank.models.kernels.pointwise import lists_entrants
+from bayesrank.sampling.native.packing import pack, unpack
+from bayesrank.sampling.ops import OrderingLogp, TotalLogp
+
+Arrays: TypeAlias = Mapping[str, NDArray[Any]]
+
+# PyTensor 2 infers shapes in an order that follows memory addresses. The graph would then differ
+# from process to process, and miss the disk cache.
+_MODE = get_mode("NUMBA").excluding("ShapeOpt").including("local_remove_all_assert")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Substitution:
+    """A change of the sampler's coordinates, which leaves the model as it is.
+
+    `values` replace value variables of the model by expressions in those same variables and in
+    `inputs`, which are given by name with the data.
+    """
+
+    values: Mapping[Any, Any]
+    log_jacobian: Any
+    inputs: Sequence[Any]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Target:
+    """A compiled density with its data.
+
+    `function(position, reals, ints)` returns a 1-tuple with one vector: the log-density, its
+    gradient, and the recorded variables.
+    """
+
+    function: Any
+    reals: Floats
+    ints: NDArray[np.int32]
+    start: Floats
+
+    def evaluate(self, position: Floats) -> Floats:
+        """The vector that `function` returns."""
+        return np.asarray(self.function(position, self.reals, self.ints)[0])
+
+
+class Density:
+    """The log-density of `model` on the unconstrained scale, with its gradient and `recorded`.
+
+    Data and shapes stay open, so the compiled code is cached on disk once per kind of model.
+    Observed `PlackettLuce` variables are summed by the kernel for merged rankings.
+    """
+
+    def __init__(
+        self, model: Any, recorded: Sequence[Any], substitution: Substitution | None = None
+    ) -> None:
+        self._names = [variable.name for variable in model.value_vars]
+        terms, plans, sources = _merge_rankings(model.logp(sum=False), model.value_vars)
+        outputs = [pt.add(*terms), *model.replace_rvs_by_values(recorded)]
+        self._guides = list(substitution.inputs) if substitution else []
+        if substitution:
+            outputs = _replace(outputs, substitution.values)
+            outputs[0] += substitution.log_jacobian
+        self._shared = _shared_in(outputs)
+        self._ranking_data = _shared_in(sources)
+        self._rankings = _evaluator([*model.value_vars, *self._ranking_data], sources)
+
+        position, reals, ints = pt.dvector("position"), pt.dvector("reals"), pt.ivector("ints")
+        data = [*self._shared, *self._guides, *plans]
+        # Stabilise before taking the gradient, or it would divide by weights that underflow.
+        logp, *records = rewrite_pregrad(outputs)
+        parts = [logp, *pytensor.grad(logp, model.value_vars), *records]
+        [joined] = _replace(
+            [pt.concatenate([part.ravel() for part in parts])],
+            unpack(model.value_vars, data, position, reals, ints),
+        )
+        with model:
+            compiled = pm.pytensorf.compile(
+                [position, reals, ints], joined, mode=_MODE, on_unused_input="ignore"
+            )
+        self._function = compiled.vm.jit_fn
+
+    def bind(self, start: Arrays, data: Arrays) -> Target:
+        """`start` gives each value variable's shape too. `data` replaces the model's, by name."""
+
+        def current(variables: list[Any]) -> list[NDArray[Any]]:
+            return [
+                np.asarray(data[v.name], dtype=v.dtype) if v.name in data else v.get_value()
+                for v in variables
+            ]
+
+        values = [np.asarray(start[name], dtype=np.float64) for name in self._names]
+        rankings = self._rankings(*values, *current(self._ranking_data))
+        plans = [
+            part for at in range(0, len(rankings), 7) for part in _plan(*rankings[at : at + 7])
+        ]
+        reals, ints = pack(values, [*current(self._shared), *current(self._guides), *plans])
+        position = np.concatenate([value.ravel() for value in values])
+        return Target(function=self._function, reals=reals, ints=ints, start=position)
+
+
+def _merge_rankings(terms: list[Any], values: list[Any]) -> tuple[list[Any], list[Any], list[Any]]:
+    """Summed terms, the stand-ins for the merged rankings, and what those are made from."""
+    summed, plans, sources = [], [], []
+    for term in terms:
+        if (
+            term.owner
+            and isinstance(term.owner.op, Alloc)
+            and term.owner.inputs[0].type == term.type
+        ):
+            term = term.owner.inputs[0]  # PyMC broadcasts a term to the shape that it already has
+        if term.owner and isinstance(term.owner.op, OrderingLogp):
+            log_weights, *data = term.owner.inputs
+            if not set(values) & set(ancestors(data)):
+                plans += [pt.ivector(), pt.dvector()]
+                sources += [log_weights.shape, *data]
+                term, _ = TotalLogp()(log_weights, *plans[-2:])
+        summed.append(term.sum())
+    return summed, plans, sources
+
+
+def _plan(
+    shape: Any, group: Any, order: Any, entrants: Any, tied: Any, depth: Any, count: Any
+) -> Any:
+    if not lists_entrants(
+        *(x.astype(np.int32, order="C") for x in (order, entrants)), shape[1]
+    ).all():
+        raise InputError("An observed ordering does not list each of its entrants exactly once.")
+    rows = Rows(group=group, order=order, tied=tied != 0, n_placed=depth, count=count)
+    return lay_out(rows, *shape)
+
+
+def _replace(outputs: Sequence[Any], replacements: Mapping[Any, Any]) -> list[Any]:
+    return list(clone_replace(list(outputs), dict(replacements)))
+
+
+def _shared_in(outputs: Sequence[Any]) -> list[Any]:
+    return [variable for variable in ancestors(outputs) if isinstance(variable, SharedVariable)]
+
+
+def _evaluator(variables: list[Any], outputs: list[Any]) -> Callable[..., list[Any]]:
+    """Evaluates `outputs` in Python, which needs no compilation."""
+    inputs = {variable: variable.type() for variable in variables}
+    return pytensor.function(
+        list(inputs.values()),
+        _replace(outputs, inputs),
+        mode=Mode("py", None),
+        on_unused_input="ignore",
+    )

@@ -1,0 +1,84 @@
+"""The tuned path samples the very density of the PyMC model."""
+
+import numpy as np
+import pandas as pd
+import pymc as pm
+import pytensor
+import pytest
+from scipy import stats
+
+import bayesrank as br
+from bayesrank.sampling import engine
+from bayesrank.sampling.builders import build, kind_of, model_coords, model_data
+
+pytestmark = pytest.mark.filterwarnings("ignore::bayesrank.BayesrankWarning")
+
+
+@pytest.fixture(scope="module")
+def study():
+    rng = np.random.default_rng(3)
+    scores = np.round(rng.gumbel(size=(18, 3)) + np.array([1, 0.5, 0]))
+    scores[0, 1], scores[1, 2] = np.nan, -np.inf
+    table = pd.DataFrame(scores, columns=["ash", "birch", "cedar"]).assign(size=[10, 20, 40] * 6)
+    return br.read(table, higher_is_better=True, score_columns=["ash", "birch", "cedar"])
+
+
+@pytest.mark.parametrize(
+    "options", [{"prior": [0.5, 1, 3], "depth": 2}, {"covariates": "log(size)"}]
+)
+def test_compiled_density_equals_the_models_logp(study, options):
+    evidence = br.fit(study, rng=1, draws=10, **options)._state.evidence
+    model, rng = build(evidence), np.random.default_rng(0)
+    start = engine._start({dim: len(labels) for dim, labels in model_coords(evidence).items()})
+    point = {v.name: rng.normal(size=start[v.name].shape) for v in model.value_vars}
+    target = engine._densities[kind_of(evidence)].bind(point, model_data(evidence))
+    output = target.evaluate(target.start)
+    assert output[0] == pytest.approx(model.compile_logp(mode="FAST_COMPILE")(point))
+    steps = 1e-6 * np.eye(len(target.start))
+    slopes = [(target.evaluate(target.start + h)[0] - output[0]) / 1e-6 for h in steps]
+    assert output[1 : 1 + len(steps)] == pytest.approx(slopes, abs=1e-3)
+
+
+def test_the_stable_dirichlet_is_a_dirichlet(study):
+    model = br.build_model(study, prior=[0.5, 1, 3])
+    weights = np.array([0.2, 0.3, 0.5])
+    assert isinstance(model["weights"].owner.op, pm.Dirichlet)
+    logp = pm.logp(model["weights"], weights).eval(mode="FAST_COMPILE")
+    assert logp == pytest.approx(stats.dirichlet([0.5, 1, 3]).logpdf(weights))
+
+
+def test_plain_pymc_sampling_agrees_with_fit(study):
+    fit = br.fit(study, rng=1)
+    with br.build_model(study):
+        idata = pm.sample(
+            draws=700,
+            tune=300,
+            chains=2,
+            cores=1,
+            random_seed=1,
+            progressbar=False,
+            nuts_sampler="pymc",
+            compute_convergence_checks=False,
+        )
+        few = idata.isel(draw=slice(5))
+        with pytensor.config.change_flags(mode="FAST_COMPILE"):
+            prior = pm.sample_prior_predictive(7, random_seed=1)
+            replicas = pm.sample_posterior_predictive(few, random_seed=1, progressbar=False)
+            pm.compute_log_likelihood(few, progressbar=False)
+    weights = idata.posterior["weights"]
+    assert list(weights["algorithm"].values) == ["ash", "birch", "cedar"]
+    # sd 0.08 over at least 700 effective draws, and four standard errors
+    assert weights.mean(("chain", "draw")).values == pytest.approx(
+        fit.prob_best()[list(study.algorithms)].to_numpy(), abs=0.013
+    )
+    assert prior.prior_predictive["orderings"].shape == (1, 7, 18, 3)
+    assert (np.sort(replicas.posterior_predictive["orderings"].values[:, :, 0]) == [-1, 0, 2]).all()
+    assert few.log_likelihood["orderings"].shape == (2, 5, 18)
+
+
+@pytest.mark.parametrize("options", [{"by": "size"}, {"by": "size", "independent": True}])
+def test_richer_models_draw_from_their_prior(study, options):
+    with br.build_model(study, **options), pytensor.config.change_flags(mode="FAST_COMPILE"):
+        prior = pm.sample_prior_predictive(5, random_seed=1).prior
+    assert prior["stratum_weights"].shape == (1, 5, 3, 3)
+    assert prior["weights"].values == pytest.approx(prior["stratum_weights"].mean("stratum").values)
