@@ -16,7 +16,8 @@ from scipy.special import log_softmax
 from threadpoolctl import threadpool_limits
 
 from bayesrank import Fit, Results
-from bayesrank.models.evidence import Evidence, Settings
+from bayesrank.models.evidence import Evidence
+from bayesrank.models.settings import Settings
 from bayesrank.posterior.state import FitState
 
 CASES = [(8, 1), (40, 1), (300, 1), (8, 30), (8, 2000)]

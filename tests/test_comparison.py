@@ -4,7 +4,8 @@ import xarray as xr
 from scipy.special import log_softmax
 
 import bayesrank as br
-from bayesrank.models.evidence import Evidence, Settings
+from bayesrank.models.evidence import Evidence
+from bayesrank.models.settings import Settings
 from bayesrank.posterior.state import WEIGHT_DIMS, FitState
 
 

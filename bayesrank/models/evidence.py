@@ -2,40 +2,18 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal
 
 import numpy as np
 
 from bayesrank._core.arrays import Floats, Ints
 from bayesrank.data.descriptors.covariates import CovariateDesign, design_of
 from bayesrank.data.descriptors.strata import Strata, stratify
-from bayesrank.data.rankings.from_scores import CombineRuns, to_rankings
+from bayesrank.data.rankings.from_scores import to_rankings
 from bayesrank.data.rankings.gaps import gaps_as_failures
 from bayesrank.data.rankings.rankings import Rankings
 from bayesrank.data.results import Results
 from bayesrank.data.selection import subset
-
-
-@dataclass(frozen=True, kw_only=True)
-class Settings:
-    """The checked options of a fit. `bayesrank.fit` describes them.
-
-    `prior` holds a concentration per algorithm, or "learned", and `shares` a share per stratum,
-    or None for equal ones. `seed` repeats the draws when it is passed as `rng`.
-    """
-
-    prior: tuple[float, ...] | Literal["learned"]
-    depth: int | None = None
-    combine_runs: CombineRuns = "weight"
-    missing: Literal["skip", "worst"] = "skip"
-    tolerance: float = 0.0
-    by: tuple[str, ...] = ()
-    independent: bool = False
-    shares: tuple[float, ...] | None = None
-    covariates: tuple[str, ...] = ()
-    chains: int = 4
-    draws: int = 1000
-    seed: int = 0
+from bayesrank.models.settings import Settings
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

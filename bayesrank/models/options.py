@@ -15,7 +15,8 @@ from bayesrank.data.descriptors.strata import Strata, value_text
 from bayesrank.data.rankings.gaps import count_gaps, never_ran
 from bayesrank.data.results import Results
 from bayesrank.data.selection import as_list, descriptor_name, positions_of, subset
-from bayesrank.models.evidence import Evidence, Settings
+from bayesrank.models.evidence import Evidence
+from bayesrank.models.settings import Settings
 
 Prior: TypeAlias = float | Mapping[str, float] | ArrayLike | Literal["learned"]
 Shares: TypeAlias = Mapping[Any, float] | ArrayLike | Literal["equal", "observed"]

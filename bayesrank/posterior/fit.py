@@ -16,7 +16,7 @@ from bayesrank._core.validation import Seed, check_count, check_probability
 from bayesrank.data.results import Results
 from bayesrank.data.selection import positions_of
 from bayesrank.models.caveats import data_warnings
-from bayesrank.models.evidence import Settings
+from bayesrank.models.settings import Settings
 from bayesrank.posterior import (
     curves,
     display,

@@ -4,7 +4,8 @@ import xarray as xr
 from scipy.special import log_softmax
 
 from bayesrank.data.results import Results
-from bayesrank.models.evidence import Evidence, Settings
+from bayesrank.models.evidence import Evidence
+from bayesrank.models.settings import Settings
 from bayesrank.posterior.fit import Fit
 from bayesrank.posterior.state import WEIGHT_DIMS, FitState
 

@@ -12,7 +12,8 @@ import xarray as xr
 from bayesrank._core.errors import InputError
 from bayesrank._core.files import check_writable
 from bayesrank._version import __version__
-from bayesrank.models.evidence import Evidence, Settings
+from bayesrank.models.evidence import Evidence
+from bayesrank.models.settings import Settings
 from bayesrank.posterior.state import FitState, Focus
 from bayesrank.posterior.storage.netcdf import ROOT, read_groups, read_root, write_groups
 from bayesrank.posterior.storage.results import (
