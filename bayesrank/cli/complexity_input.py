@@ -14,11 +14,11 @@ from bayesrank.cli.reading_options import read_results, reading_options
 from bayesrank.data.overview import overview_line
 from bayesrank.data.results import Results
 from bayesrank.readers import read
-from bayesrank.readers.files import gather
-from bayesrank.readers.limits import read_limited
 from bayesrank.readers.options import Options
-from bayesrank.readers.studies import study_table
-from bayesrank.readers.table import Account, Table, names_of
+from bayesrank.readers.parsing.files import gather
+from bayesrank.readers.parsing.limits import read_limited
+from bayesrank.readers.parsing.several_files import table_of_files
+from bayesrank.readers.parsing.table import Account, SourceTable, names_of
 
 _STDIN = "standard input"
 
@@ -96,12 +96,12 @@ def _without_algorithms(arguments: argparse.Namespace) -> dict[str, Any]:
     return changes
 
 
-def _only_table(arguments: argparse.Namespace) -> Table | None:
+def _only_table(arguments: argparse.Namespace) -> SourceTable | None:
     """The source, if it is a single table."""
     files = gather(arguments.files)
     if len(files.loaders) > 1:
         return None
     try:
-        return study_table(files, Options(sheet=arguments.sheet), Account())
+        return table_of_files(files, Options(sheet=arguments.sheet), Account())
     except InputError:  # the reader knows other formats, and otherwise says what is wrong
         return None

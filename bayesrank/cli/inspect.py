@@ -22,7 +22,7 @@ def run(arguments: argparse.Namespace) -> None:
     """Print the overview. It needs no direction."""
     from bayesrank.data.overview import overview_rows, rows_as_text
     from bayesrank.readers import read
-    from bayesrank.readers.limits import read_limited
+    from bayesrank.readers.parsing.limits import read_limited
 
     options, direction = reading_options(arguments), None
     piped = read_limited(sys.stdin.buffer, "standard input") if "-" in arguments.files else b""

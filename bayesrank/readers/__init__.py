@@ -1,8 +1,7 @@
 """Files, frames and arrays to `Results`.
 
-Every table takes one path: bytes (`files`), a grid of cells (`file_tables`), named columns
-(`grid`), the rows that hold results (`rows`), a role for each column (`roles`), numbers
-(`numbers`), and records (`assembly`).
+`parsing` turns a source into named columns, `roles` finds what each stands for, and `assembly`
+makes the records. `formats` holds the files that the field's own tools write.
 """
 
 from bayesrank.readers.sources import read

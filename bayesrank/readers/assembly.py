@@ -10,16 +10,16 @@ from bayesrank._core.errors import InputError, listing
 from bayesrank.data.reading import Reading
 from bayesrank.data.results import Results
 from bayesrank.data.traces.from_logs import results_from_traces
-from bayesrank.readers import vocabulary
-from bayesrank.readers.columns import Column, Labels
-from bayesrank.readers.doubts import doubt_names, doubt_scores
-from bayesrank.readers.keys import Key, has_repeats
-from bayesrank.readers.labelling import describe, in_one_case, labels_of, numbered
-from bayesrank.readers.limits import MAX_ALGORITHMS, check_limit
-from bayesrank.readers.numbers import DECIMAL_COMMA, Numbers, read_numbers
 from bayesrank.readers.options import Options
-from bayesrank.readers.outcomes import read_direction, read_status
-from bayesrank.readers.plan import Plan
+from bayesrank.readers.parsing import vocabulary
+from bayesrank.readers.parsing.columns import Column, Labels
+from bayesrank.readers.parsing.limits import MAX_ALGORITHMS, check_limit
+from bayesrank.readers.parsing.numbers import DECIMAL_COMMA, Numbers, read_numbers
+from bayesrank.readers.roles.assignment import ColumnRoles
+from bayesrank.readers.roles.keys import Key, has_repeats
+from bayesrank.readers.roles.labels import describe, in_one_case, labels_of, numbered
+from bayesrank.readers.roles.plausibility import doubt_names, doubt_scores
+from bayesrank.readers.roles.status_and_direction import read_direction, read_status
 
 _LAYOUTS = {
     None: "long table",
@@ -41,7 +41,7 @@ class _RowLabels:
         return [labels for labels in vars(self).values() if labels is not None]
 
 
-def assemble(plan: Plan, layout: str | None = None) -> Results:
+def assemble(plan: ColumnRoles, layout: str | None = None) -> Results:
     """Read the numbers, and make a record of each."""
     table = plan.table
     rows = _row_labels(plan)
@@ -78,7 +78,7 @@ def assemble(plan: Plan, layout: str | None = None) -> Results:
         raise
 
 
-def _row_labels(plan: Plan) -> _RowLabels:
+def _row_labels(plan: ColumnRoles) -> _RowLabels:
     table, n_rows = plan.table, len(plan.table)
     algorithm, instance, run = (
         labels_of(table, plan[k], k) for k in ("algorithm", "instance", "run")
@@ -115,7 +115,7 @@ def _row_labels(plan: Plan) -> _RowLabels:
     return rows
 
 
-def _doubt_repeats(plan: Plan, rows: _RowLabels, key: Key) -> None:
+def _doubt_repeats(plan: ColumnRoles, rows: _RowLabels, key: Key) -> None:
     """Repeats throughout are runs. A stray one may be a slip."""
     counts, account = np.bincount(key.codes), plan.table.account
     if np.mean(counts > 1) > 0.5:
@@ -135,7 +135,7 @@ def _doubt_repeats(plan: Plan, rows: _RowLabels, key: Key) -> None:
     )
 
 
-def _refuse_repeats(plan: Plan, rows: _RowLabels) -> None:
+def _refuse_repeats(plan: ColumnRoles, rows: _RowLabels) -> None:
     if rows.run is None and plan.across != "run":
         return
     key, table = Key(rows.known(), len(plan.table)), plan.table
@@ -150,7 +150,7 @@ def _refuse_repeats(plan: Plan, rows: _RowLabels) -> None:
         ) from None
 
 
-def _record_labels(plan: Plan, kind: str, labels: Labels | None) -> Any:
+def _record_labels(plan: ColumnRoles, kind: str, labels: Labels | None) -> Any:
     """A label for each cell of the score columns, column by column."""
     names = [column.name for column in plan["score"]]
     if kind == plan.across:
@@ -160,7 +160,7 @@ def _record_labels(plan: Plan, kind: str, labels: Labels | None) -> Any:
     return labels.categorical(np.tile(labels.codes, len(names)) if len(names) > 1 else None)
 
 
-def _scores(plan: Plan) -> Numbers:
+def _scores(plan: ColumnRoles) -> Numbers:
     failed, skipped = read_status(plan)
     numbers = read_numbers(plan.table, plan["score"], plan.options, excused=failed | skipped)
     if not plan["status"]:
@@ -168,17 +168,17 @@ def _scores(plan: Plan) -> Numbers:
     return Numbers(np.where(skipped, np.nan, numbers.values), numbers.failed | failed)
 
 
-def _measured(plan: Plan, column: Column) -> Floats:
+def _measured(plan: ColumnRoles, column: Column) -> Floats:
     """A column of numbers other than scores, which has the scores' decimal mark."""
     options = Options(decimal=_decimal_mark(plan) if plan.table.separator else plan.options.decimal)
     return np.asarray(read_numbers(plan.table, [column], options).values[0])
 
 
-def _decimal_mark(plan: Plan) -> str | None:
+def _decimal_mark(plan: ColumnRoles) -> str | None:
     return "," if DECIMAL_COMMA in plan.table.account.notes else plan.options.decimal
 
 
-def _descriptors(plan: Plan) -> list[Column]:
+def _descriptors(plan: ColumnRoles) -> list[Column]:
     parts = plan["instance"]
     if len(parts) == 1 and not (vocabulary.is_size(parts[0].name) or parts[0].name.lower() == "n"):
         # Its own name still serves `by=` and `where=`, if the user chose the column.
@@ -187,7 +187,7 @@ def _descriptors(plan: Plan) -> list[Column]:
     return [column for column in plan.table.columns if column in wanted]
 
 
-def _reading(plan: Plan, layout: str | None) -> Reading:
+def _reading(plan: ColumnRoles, layout: str | None) -> Reading:
     table = plan.table
     shown = {"score": f"scores of one {plan.across}"} if plan.across else {}
     shown |= {"score": "algorithm"} if plan.across == "algorithm" else {}
@@ -202,7 +202,7 @@ def _reading(plan: Plan, layout: str | None) -> Reading:
 
 
 def _with_traces(
-    plan: Plan,
+    plan: ColumnRoles,
     rows: _RowLabels,
     numbers: Numbers,
     efforts: dict[str, Floats],

@@ -15,6 +15,18 @@ from bayesrank.data.selection import as_list
 Names = tuple[str, ...]
 
 ENDINGS = ("optimum", "budget", "finished", "after_end")
+OPTION_ROLES = {
+    "algorithm": "algorithm",
+    "instance": "instance",
+    "run": "run",
+    "score": "score",
+    "score_columns": "score",
+    "descriptors": "descriptor",
+    "effort": "effort",
+    "status": "status",
+    "direction": "direction",
+    "ignore": "ignored",
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -86,3 +98,10 @@ def checked_options(given: Mapping[str, Any]) -> Options:
 
 def _texts(values: Any) -> Names:
     return tuple(value_text(value) for value in as_list(values))
+
+
+def named_columns(options: Options) -> list[str]:
+    """Every column that the options mention."""
+    given = [getattr(options, option) or () for option in OPTION_ROLES]
+    names = [name for names in given for name in ([names] if isinstance(names, str) else names)]
+    return [piece for name in [*names, *options.where] for piece in [name, *name.split(",")]]

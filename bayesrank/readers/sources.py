@@ -13,17 +13,17 @@ from bayesrank._core.errors import InputError, warn
 from bayesrank.data.results import Results
 from bayesrank.readers import formats
 from bayesrank.readers.assembly import assemble
-from bayesrank.readers.containers import array_table, container_table, labelled_array
-from bayesrank.readers.exports import export_plan
-from bayesrank.readers.files import gather, is_file
-from bayesrank.readers.frames import arrow_table, frame_table, to_frame
-from bayesrank.readers.levels import with_levels_as_rows
-from bayesrank.readers.measures import one_measure
 from bayesrank.readers.options import ENDINGS, Options, checked_options
-from bayesrank.readers.roles import assign_roles
-from bayesrank.readers.rows import clean_rows, selected
-from bayesrank.readers.studies import study_table
-from bayesrank.readers.table import Account, Table
+from bayesrank.readers.parsing.containers import array_table, container_table, labelled_array
+from bayesrank.readers.parsing.files import gather, is_file
+from bayesrank.readers.parsing.frames import arrow_table, frame_table, to_frame
+from bayesrank.readers.parsing.several_files import table_of_files
+from bayesrank.readers.parsing.table import Account, SourceTable
+from bayesrank.readers.roles.exports import export_plan
+from bayesrank.readers.roles.header_levels import with_levels_as_rows
+from bayesrank.readers.roles.measures import one_measure
+from bayesrank.readers.roles.rows import clean_rows, selected
+from bayesrank.readers.roles.steps import assign_roles
 
 Columns: TypeAlias = str | Sequence[str] | None
 Values: TypeAlias = str | float | Sequence[str | float] | None
@@ -183,7 +183,7 @@ def _read_files(sources: Sequence[Any], options: Options, account: Account) -> R
         endings=options.endings,
     )
     if results is None:
-        return _read_table(study_table(files, options, account), options)
+        return _read_table(table_of_files(files, options, account), options)
     options.refuse_all_but(
         ("where", "score", "instance", *ENDINGS), f"this source ({results.reading.layout})"
     )
@@ -213,7 +213,7 @@ def _as_array(source: Any) -> np.ndarray | None:
         ) from None
 
 
-def _memory_table(source: Any, account: Account) -> Table:
+def _memory_table(source: Any, account: Account) -> SourceTable:
     if isinstance(source, xr.Dataset):
         source = source.to_dataframe()
     if isinstance(source, np.ndarray):
@@ -237,7 +237,7 @@ def _read_array(array: xr.DataArray, name: str, options: Options, account: Accou
     return assemble(assign_roles(selected(table, options), options), "array")
 
 
-def _read_table(table: Table, options: Options) -> Results:
+def _read_table(table: SourceTable, options: Options) -> Results:
     if options.algorithm_names:
         raise InputError("`algorithm_names=` applies only to an array. Leave it out.")
     export = formats.reshape_export(to_frame(table), score=options.score)

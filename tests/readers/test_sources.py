@@ -16,7 +16,8 @@ import pytest
 import xarray as xr
 
 import bayesrank as br
-from bayesrank.readers import assembly, limits
+from bayesrank.readers import assembly
+from bayesrank.readers.parsing import limits
 
 SCORES = np.arange(24.0).reshape(4, 3, 2)
 STUDY = {("p", "GA"): [1], ("q", "GA"): [2], ("p", "SA"): [3], ("q", "SA"): [4]}

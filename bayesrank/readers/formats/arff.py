@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from bayesrank._core.errors import InputError
-from bayesrank.readers.limits import check_shape
+from bayesrank.readers.parsing.limits import check_shape
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)", re.IGNORECASE)

@@ -14,7 +14,6 @@ from bayesrank._core.errors import InputError, listing
 from bayesrank.data.reading import Reading
 from bayesrank.data.results import Results
 from bayesrank.data.traces.from_logs import results_from_traces
-from bayesrank.readers.decoding import decode
 from bayesrank.readers.formats.coco import coco_runs, is_coco
 from bayesrank.readers.formats.export import agreed_direction
 from bayesrank.readers.formats.info_files import info_entries, is_info
@@ -22,6 +21,7 @@ from bayesrank.readers.formats.iohprofiler import info_runs, is_ioh_json, json_r
 from bayesrank.readers.formats.log_index import Block, LoggedRun, Trace
 from bayesrank.readers.formats.log_labels import describe_runs, instance_descriptors, name_instances
 from bayesrank.readers.formats.request import Request, left_out_by_where, rows_where
+from bayesrank.readers.parsing.decoding import decode
 
 _ROW = re.compile(r"(?m)^[ \t]*[^%\s]")
 

@@ -9,10 +9,10 @@ import pandas as pd
 from bayesrank._core.errors import InputError, listing
 from bayesrank.data.reading import Reading
 from bayesrank.data.results import Results
-from bayesrank.readers.columns import label_text
 from bayesrank.readers.formats.export import agreed_direction
 from bayesrank.readers.formats.request import Request, left_out_by_where, pick_files, rows_where
-from bayesrank.readers.limits import MAX_ALGORITHMS, check_limit
+from bayesrank.readers.parsing.columns import label_text
+from bayesrank.readers.parsing.limits import MAX_ALGORITHMS, check_limit
 
 _LAYOUT = "PrefLib orders"
 _NUMBER = r"[0-9]{1,15}"

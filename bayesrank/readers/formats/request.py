@@ -9,7 +9,7 @@ import pandas as pd
 
 from bayesrank._core.arrays import Bools
 from bayesrank._core.errors import InputError, listing, unknown_name
-from bayesrank.readers.decoding import decode
+from bayesrank.readers.parsing.decoding import decode
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -10,7 +10,7 @@ from bayesrank._core.arrays import Floats
 from bayesrank._core.errors import InputError
 from bayesrank.data.reading import Reading
 from bayesrank.data.results import Results
-from bayesrank.readers.limits import MAX_ALGORITHMS, check_limit
+from bayesrank.readers.parsing.limits import MAX_ALGORITHMS, check_limit
 
 
 def read_arrays(mapping: Mapping[Any, Any], *, higher_is_better: Any) -> Results | None:

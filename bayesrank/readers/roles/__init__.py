@@ -1,0 +1,1 @@
+"""Every guess: which rows hold results, and what each column stands for."""

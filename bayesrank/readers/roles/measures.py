@@ -1,0 +1,107 @@
+"""Wide tables with several columns per algorithm, such as a mean and a standard deviation."""
+
+import re
+from dataclasses import replace
+
+from bayesrank._core.errors import InputError, listing
+from bayesrank.readers.options import Options
+from bayesrank.readers.parsing import vocabulary
+from bayesrank.readers.parsing.columns import Column
+from bayesrank.readers.parsing.table import SourceTable
+
+Pairs = dict[Column, tuple[str, str]]
+
+_SPLITS = (
+    re.compile(r"(.+?) ?\(([^()]+)\)"),
+    re.compile(r"(.+)[ _./-]([^ _./-]+)"),
+    re.compile(r"([^ _./-]+)[ _./-](.+)"),
+)
+
+
+def one_measure(table: SourceTable, options: Options) -> tuple[SourceTable, Options]:
+    """Keep the columns of one measure, named by what is left of their names."""
+    if options.score_columns or any(column.name == options.score for column in table.columns):
+        return table, options
+    # 'train_loss' and 'test_loss' in a long table are measures, not algorithms.
+    roles = {column.role for column in table.columns}
+    if (options.algorithm or "algorithm" in roles) and (options.instance or "instance" in roles):
+        return table, options
+    ignored = table.find_all(options.ignore)
+    numeric = [
+        c
+        for c in table.columns
+        if c.is_numeric and c.role in {None, "time", "effort"} and c not in ignored
+    ]
+    for pairs in _ways_to_pair(numeric):
+        for level in (1, 0):
+            measures = list(dict.fromkeys(pair[level] for pair in pairs.values()))
+            chosen = _choose(measures, options)
+            if chosen is None:
+                continue
+            if not chosen:
+                raise InputError(
+                    f"'{table.name}' has several measures side by side: {listing(measures)}. "
+                    f'Choose one, as in `score="{measures[0]}"`. If each column is an algorithm, '
+                    "list them in `score_columns=`."
+                )
+            return _keep(table, pairs, level, chosen, options), replace(options, score=None)
+    return table, options
+
+
+def _ways_to_pair(columns: list[Column]) -> list[Pairs]:
+    """Names in two parts: from a header of two rows, or from a suffix or prefix that recurs."""
+    if stacked := {c: (c.parts[-2], c.parts[-1]) for c in columns if len(c.parts) > 1}:
+        return [stacked] if len(stacked) > 1 else []
+    ways = []
+    for pattern in _SPLITS:
+        matches = {column: pattern.fullmatch(column.name) for column in columns}
+        pairs = {column: (match[1], match[2]) for column, match in matches.items() if match}
+        firsts, seconds = ({pair[level] for pair in pairs.values()} for level in (0, 1))
+        # Beside a plain 'GA', 'GA std' and 'GA time' are extras, which are left out later.
+        if firsts <= {column.name for column in columns}:
+            continue
+        if min(len(firsts), len(seconds)) > 1 and len(pairs) == len(firsts) * len(seconds):
+            ways.append(pairs)
+        elif uneven := _uneven_measures(pairs):
+            ways.append(uneven)
+    return ways
+
+
+def _uneven_measures(pairs: Pairs) -> Pairs:
+    """Not every algorithm need have every measure: only a solver reports a gap."""
+    measured = {c: pair for c, pair in pairs.items() if vocabulary.is_statistic(pair[1])}
+    firsts, seconds = ({pair[level] for pair in measured.values()} for level in (0, 1))
+    recur = max(len(firsts), len(seconds)) < len(measured)
+    if not recur or min(len(firsts), len(seconds)) < 2:
+        return {}
+    return {column: pair for column, pair in pairs.items() if pair[0] in firsts}
+
+
+def _choose(measures: list[str], options: Options) -> str | None:
+    """The measure to keep; empty if the user must choose, and None if these are no measures."""
+    if options.score:
+        return next((m for m in measures if m.casefold() == options.score.casefold()), None)
+    if len(measures) == 1:
+        return measures[0]
+    few_known = 2 * sum(map(vocabulary.is_statistic, measures)) < len(measures)
+    if few_known and not vocabulary.are_subsets(measures):
+        return None
+    main = [measure for measure in measures if not vocabulary.is_spread(measure)]
+    return main[0] if len(main) == 1 else ""
+
+
+def _keep(
+    table: SourceTable, pairs: Pairs, level: int, chosen: str, options: Options
+) -> SourceTable:
+    columns = []
+    for column in table.columns:
+        if column not in pairs:
+            columns.append(column)
+        elif pairs[column][level] == chosen:
+            columns.append(Column(pairs[column][1 - level], column.cells))
+    if others := list(dict.fromkeys(p[level] for p in pairs.values() if p[level] != chosen)):
+        if options.score:
+            table.account.notes.append(f"The score is '{chosen}', and not {listing(others)}.")
+        else:
+            table.account.left_out.append(f"the columns of {listing(others)} (spreads)")
+    return replace(table, columns=columns, score_name=chosen)

@@ -1,0 +1,186 @@
+"""Which rows hold results: the chosen subset, without summaries, and with every label filled in."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from bayesrank._core.arrays import Bools
+from bayesrank._core.errors import InputError, listing
+from bayesrank.readers.options import Options
+from bayesrank.readers.parsing import vocabulary
+from bayesrank.readers.parsing.cell_text import parse_cell
+from bayesrank.readers.parsing.columns import Column
+from bayesrank.readers.parsing.table import SourceTable
+from bayesrank.readers.roles.summaries import sums_up
+
+_MOST_LABELS = 2000
+_SPREAD = re.compile(r"\(±? ?[\d.,eE+-]+\)|± ?[\d.,eE+-]+")
+
+
+def clean_rows(table: SourceTable, options: Options) -> SourceTable:
+    """Fill in merged cells, apply `where`, and leave out summary rows."""
+    table = _without_spreads(_without_headings(table))
+    table = _filled_down(table, options)
+    return _without_summaries(selected(table, options), options)
+
+
+def _label_columns(table: SourceTable, options: Options) -> list[Column]:
+    """The columns that evidently name the rows."""
+    given = table.find_all([*options.algorithm, *options.instance, *options.run])
+    ignored = table.find_all([*options.ignore, *options.score_columns])
+    first = next((c for c in table.columns[:2] if c.kinds["text"]), None)
+    named = [
+        column
+        for position, column in enumerate(table.columns)
+        if column.role in {"algorithm", "instance", "run"}
+        and not getattr(options, column.role)
+        and (column.kinds["text"] or position < 3)
+    ]
+    unnamed = [first] if first and not first.role and not first.is_numeric else []
+    if any(column.role == "instance" for column in named) or options.instance:
+        unnamed = [column for column in unnamed if column is table.columns[0]]
+    return [c for c in table.columns if c in {*given, *named, *unnamed} and c not in ignored]
+
+
+def _blank(column: Column) -> Bools:
+    names = column.labels.names
+    return np.asarray(column.labels.codes == (names.index("") if "" in names else -1))
+
+
+def _without_headings(table: SourceTable) -> SourceTable:
+    """A row with nothing but its first cell heads a section, or names an instance never run."""
+    if len(table.columns) < 3 or len(table) > 100_000 or table.columns[0].is_numeric:
+        return table
+    alone = np.ones(len(table), dtype=bool)
+    for column in table.columns[1:]:
+        if column is not table.files and alone.any():
+            alone &= _blank(column)
+    if alone.any() and not alone.all():
+        names = table.columns[0].take(np.flatnonzero(alone)).labels.names
+        table.account.left_out.append(f"rows without results: {listing(names)}")
+        table.account.in_sections = True
+        return table.keep(~alone)
+    return table
+
+
+def _without_spreads(table: SourceTable) -> SourceTable:
+    """Papers put a row of spreads, in brackets and without a label, below each row of scores."""
+    if len(table) > _MOST_LABELS or len(table.columns) < 2:
+        return table
+    spreads = _blank(table.columns[0])
+    written = np.zeros(len(table), dtype=bool)
+    for column in table.columns[1:]:
+        if column is not table.files and spreads.any():
+            marked = [bool(_SPREAD.fullmatch(name)) for name in column.labels.names]
+            is_spread = np.array(marked)[column.labels.codes]
+            spreads, written = spreads & (is_spread | _blank(column)), written | is_spread
+    if not (spreads := spreads & written).any() or spreads.all():
+        return table
+    table.account.left_out.append(f"rows of spreads, from {table.place(int(np.argmax(spreads)))}")
+    return table.keep(~spreads)
+
+
+def _filled_down(table: SourceTable, options: Options) -> SourceTable:
+    """A label written once for a block of rows, as a merged cell is, holds for the whole block."""
+    labels, columns = _label_columns(table, options), list(table.columns)
+    for column in labels:
+        if "" not in column.labels.names[1:] or column.role == "run":
+            continue
+        blank, position = _blank(column), columns.index(column)
+        # The rows of a block must be told apart by a label further right.
+        inner = [
+            other
+            for other in table.columns[position + 1 : position + 3]
+            if (other.role or not other.is_numeric or vocabulary.is_size(other.name))
+            and not _blank(other)[blank].all()
+        ]
+        written = column.labels.codes[~blank]
+        if inner and blank.mean() >= 1 / 3 and (written[1:] != written[:-1]).all():
+            above = np.maximum.accumulate(np.where(blank, 0, np.arange(len(table))))
+            columns[position] = column.take(above)
+            table.account.guesses.append(
+                f"Blank cells of '{column.name}' were taken to repeat the label above them."
+            )
+    return replace(table, columns=columns)
+
+
+def selected(table: SourceTable, options: Options) -> SourceTable:
+    """The rows that `where` picks."""
+    for name, wanted in options.where.items():
+        column = table.find(name)
+        names, chosen = column.labels.names, np.zeros(len(column.labels), dtype=bool)
+        for value in wanted:
+            hits = _matching(names, value)
+            if not hits.any() and "," in value:
+                parts = [_matching(names, part.strip()) for part in value.split(",")]
+                hits = np.any(parts, axis=0) & all(part.any() for part in parts)
+            if not hits.any():
+                raise InputError(
+                    f"No row of '{table.name}' has {column.name} = {value}. "
+                    f"Choose from {listing(names, 12)}."
+                )
+            chosen |= hits
+        keep = chosen[column.labels.codes]
+        table.account.notes.append(
+            f"Only the {keep.sum():,} of {len(keep):,} rows where '{column.name}' is "
+            f"{listing(wanted)} were read."
+        )
+        table = table.keep(keep)
+    return table
+
+
+def _matching(names: list[str], value: str) -> Bools:
+    """The labels that `value` means: itself, or else another spelling of it."""
+    if value in names:
+        return np.array([name == value for name in names])
+    number = parse_cell(value).with_point
+    if number is not None:
+        return np.array([parse_cell(name).with_point == number for name in names])
+    return np.array([name.casefold() == value.strip().casefold() for name in names])
+
+
+def _are_algorithms(table: SourceTable, column: Column, marked: Bools) -> Bools:
+    """Which of the marked labels have numbers that do not sum up the other rows."""
+    labels, kept = column.labels, np.zeros(len(marked), dtype=bool)
+    numbers = [c.sample() for c in table.columns if c.is_numeric and not c.role]
+    if not numbers or len(numbers[0]) < len(table):
+        return kept
+    rows = np.transpose(numbers)
+    for code in np.flatnonzero(marked):
+        name, values = labels.names[code], rows[labels.first_rows[code]]
+        if sums_up(name, values, rows[~marked[labels.codes]]) is False:
+            kept[code] = True
+            table.account.guesses.append(
+                f"Took the row '{name}' for an algorithm, as its numbers do not sum up the other "
+                "rows; remove it if it is none."
+            )
+    return kept
+
+
+def _without_summaries(table: SourceTable, options: Options) -> SourceTable:
+    summary = np.zeros(len(table), dtype=bool)
+    found: list[str] = []
+    for column in _label_columns(table, options):
+        labels = column.labels
+        at_edge, marked = True, np.zeros(len(labels), dtype=bool)
+        for code in range(len(labels) - 1, max(-1, len(labels) - _MOST_LABELS), -1):
+            name = labels.names[code]
+            marked[code] = vocabulary.is_summary(name, at_edge=at_edge or column.role == "run")
+            # The time that each algorithm took often closes a table.
+            if at_edge and column.role != "algorithm" and len(name) > 3:
+                marked[code] |= vocabulary.role_of(name) == "time"
+            at_edge = at_edge and (marked[code] or not name)
+        if marked.any() and (column.role == "algorithm" or column.name in options.algorithm):
+            # 'Mean' is a fair name for a baseline that runs on every instance.
+            marked &= np.bincount(labels.codes) == 1
+            marked &= ~_are_algorithms(table, column, marked)
+        if marked.any() and not marked.all() and column.name not in options.where:
+            summary |= marked[labels.codes]
+            found += [labels.names[code] for code in np.flatnonzero(marked)]
+    if not found or summary.all():
+        return table
+    table.account.left_out.append(
+        f"the summary row{'s' * (len(found) > 1)} {listing(found)} (rename any that is a result)"
+    )
+    return table.keep(~summary)
