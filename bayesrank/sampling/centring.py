@@ -16,7 +16,7 @@ from scipy.special import softmax
 from bayesrank._core.arrays import Floats
 from bayesrank.models.evidence import Evidence
 from bayesrank.models.kernels import total_log_likelihood
-from bayesrank.sampling.native.density import Substitution
+from bayesrank.sampling.problem import Substitution
 from bayesrank.sampling.whitening import repeatable_algebra
 
 _ROUNDS, _STEP, _LONGEST_MOVE = 20, 1e-5, 2.0

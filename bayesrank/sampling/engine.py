@@ -1,7 +1,6 @@
-"""From evidence to labelled draws, compiling each kind of model once per process."""
+"""From evidence to labelled draws."""
 
 from collections.abc import Callable
-from threading import Lock
 
 import numpy as np
 import xarray as xr
@@ -10,10 +9,8 @@ from scipy.special import log_softmax
 from bayesrank.models.evidence import Evidence
 from bayesrank.sampling.builders import Kind, build, kind_of, model_coords, model_data
 from bayesrank.sampling.centring import centred_strata, normal_approximation
-from bayesrank.sampling.native.callbacks import callbacks
-from bayesrank.sampling.native.compilation import compiling
-from bayesrank.sampling.native.density import Arrays, Density, Target
-from bayesrank.sampling.native.sampler import Tuning, sample
+from bayesrank.sampling.nuts import draw
+from bayesrank.sampling.problem import Arrays, Problem, Tuning
 
 _RECORDED: dict[str, dict[str, tuple[str, ...]]] = {
     "flat": {"log_weights": ("algorithm",)},
@@ -29,9 +26,6 @@ _TUNING = {
     "covariates": Tuning(warm_up=150, target_accept=0.8),
     "strata": Tuning(warm_up=300, target_accept=0.85),
 }
-_densities: dict[Kind, Density] = {}
-# PyTensor's graph rewriting is not thread-safe.
-_compile_lock = Lock()
 
 
 def draw_posterior(
@@ -43,32 +37,33 @@ def draw_posterior(
     start, data = _start(sizes), model_data(evidence)
     if kind.structure == "strata":
         data |= normal_approximation(evidence, data["prior"])
-    target = _target(kind, evidence, start, data, announce)
-    draws = sample(
-        target,
-        # The strata's coordinates come last, and are standardised already.
-        n_whitened=len(target.start)
-        - (start["z_zerosum__"].size if kind.structure == "strata" else 0),
+    problem = Problem(
+        key=kind,
+        build=lambda: build(evidence),
+        data=data,
+        start=start,
+        recorded={name: [sizes[dim] for dim in dims] for name, dims in _recorded(kind).items()},
         tuning=_TUNING[kind.structure],
+        substitutions=lambda model: [centred_strata(model)] if kind.structure == "strata" else [],
+        standardised=["z_zerosum__"] if kind.structure == "strata" else [],
+    )
+    values, sampled = draw(
+        problem,
         chains=settings.chains,
         draws=settings.draws,
         seed=settings.seed,
         report=report,
+        announce=announce,
     )
-    variables, taken = {}, 0
-    for name, dims in _recorded(kind).items():
-        shape = [sizes[dim] for dim in dims]
-        values = draws.recorded[..., taken : (taken := taken + int(np.prod(shape)))]
-        variables[name] = (
-            ("chain", "draw", *dims),
-            values.reshape(*values.shape[:2], *shape).copy(),
-        )
+    variables = {
+        name: (("chain", "draw", *dims), values[name]) for name, dims in _recorded(kind).items()
+    }
     index = {"chain": np.arange(settings.chains), "draw": np.arange(settings.draws)}
     labels = {dim: np.array(names, dtype=object) for dim, names in coords.items()}
     posterior = xr.Dataset(variables, {**index, **labels})
     if kind.structure == "strata":
         posterior["new_stratum_log_weights"] = _new_stratum(posterior, settings.seed)
-    statistics = {name: (("chain", "draw"), values) for name, values in draws.statistics.items()}
+    statistics = {name: (("chain", "draw"), values) for name, values in sampled.items()}
     return posterior, xr.Dataset(statistics, index)
 
 
@@ -89,21 +84,6 @@ def _start(sizes: dict[str, int]) -> Arrays:
         "slopes_zerosum__": (sizes.get("covariate", 0), n_free),
     }
     return {name: np.zeros(shape) for name, shape in shapes.items()}
-
-
-def _target(kind: Kind, evidence: Evidence, start: Arrays, data: Arrays, announce: bool) -> Target:
-    with _compile_lock:
-        if kind in _densities:
-            return _densities[kind].bind(start, data)
-        with compiling(announce=announce):
-            model = build(evidence)
-            substitution = centred_strata(model) if kind.structure == "strata" else None
-            density = Density(model, [model[name] for name in _recorded(kind)], substitution)
-            target = density.bind(start, data)
-            target.evaluate(target.start)
-            callbacks()
-        _densities[kind] = density
-        return target
 
 
 def _new_stratum(posterior: xr.Dataset, seed: int) -> xr.DataArray:

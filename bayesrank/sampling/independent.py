@@ -23,7 +23,9 @@ def draw_independent_strata(
     posterior, statistics = (xr.concat(parts, "stratum") for parts in zip(*outcomes, strict=True))
     posterior = posterior.assign_coords(stratum=labels).rename(log_weights="stratum_log_weights")
     joint = statistics[["lp", "energy", "n_steps"]].sum("stratum")
-    joint = joint.assign(statistics[["diverging", "tree_depth"]].max("stratum"))
+    joint = joint.assign(
+        statistics[["diverging", "tree_depth", "reached_max_treedepth"]].max("stratum")
+    )
     joint["step_size"] = statistics["step_size"].min("stratum")
     return posterior.transpose("chain", "draw", ...), joint
 

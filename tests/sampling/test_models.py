@@ -1,5 +1,7 @@
 """The tuned path samples the very density of the PyMC model."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pymc as pm
@@ -9,7 +11,7 @@ from scipy import stats
 
 import bayesrank as br
 from bayesrank.sampling import engine
-from bayesrank.sampling.builders import build, kind_of, model_coords, model_data
+from bayesrank.sampling.native.sampler import compiled_target
 
 pytestmark = pytest.mark.filterwarnings("ignore::bayesrank.BayesrankWarning")
 
@@ -26,12 +28,14 @@ def study():
 @pytest.mark.parametrize(
     "options", [{"prior": [0.5, 1, 3], "depth": 2}, {"covariates": "log(size)"}]
 )
-def test_compiled_density_equals_the_models_logp(study, options):
-    evidence = br.fit(study, rng=1, draws=10, **options)._state.evidence
-    model, rng = build(evidence), np.random.default_rng(0)
-    start = engine._start({dim: len(labels) for dim, labels in model_coords(evidence).items()})
-    point = {v.name: rng.normal(size=start[v.name].shape) for v in model.value_vars}
-    target = engine._densities[kind_of(evidence)].bind(point, model_data(evidence))
+def test_compiled_density_equals_the_models_logp(study, options, monkeypatch):
+    problems, draw = [], engine.draw
+    monkeypatch.setattr(engine, "draw", lambda p, **how: problems.append(p) or draw(p, **how))
+    br.fit(study, rng=1, draws=10, **options)
+    [problem], rng = problems, np.random.default_rng(0)
+    model = problem.build()
+    point = {v.name: rng.normal(size=problem.start[v.name].shape) for v in model.value_vars}
+    target = compiled_target(replace(problem, start=point), announce=False)
     output = target.evaluate(target.start)
     assert output[0] == pytest.approx(model.compile_logp(mode="FAST_COMPILE")(point))
     steps = 1e-6 * np.eye(len(target.start))

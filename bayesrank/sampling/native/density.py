@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pymc as pm
@@ -22,25 +22,11 @@ from bayesrank.models.kernels.plan import Rows, lay_out
 from bayesrank.models.kernels.pointwise import lists_entrants
 from bayesrank.sampling.native.packing import pack, unpack
 from bayesrank.sampling.ops import OrderingLogp, TotalLogp
-
-Arrays: TypeAlias = Mapping[str, NDArray[Any]]
+from bayesrank.sampling.problem import Arrays, Problem
 
 # PyTensor 2 infers shapes in an order that follows memory addresses. The graph would then differ
 # from process to process, and miss the disk cache.
 _MODE = get_mode("NUMBA").excluding("ShapeOpt").including("local_remove_all_assert")
-
-
-@dataclass(frozen=True, kw_only=True)
-class Substitution:
-    """A change of the sampler's coordinates, which leaves the model as it is.
-
-    `values` replace value variables of the model by expressions in those same variables and in
-    `inputs`, which are given by name with the data.
-    """
-
-    values: Mapping[Any, Any]
-    log_jacobian: Any
-    inputs: Sequence[Any]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,34 +48,36 @@ class Target:
 
 
 class Density:
-    """The log-density of `model` on the unconstrained scale, with its gradient and `recorded`.
+    """The log-density of `model` on the unconstrained scale, with its gradient and records.
 
     Data and shapes stay open, so the compiled code is cached on disk once per kind of model.
     Observed `PlackettLuce` variables are summed by the kernel for merged rankings.
     """
 
-    def __init__(
-        self, model: Any, recorded: Sequence[Any], substitution: Substitution | None = None
-    ) -> None:
-        self._names = [variable.name for variable in model.value_vars]
-        terms, plans, sources = _merge_rankings(model.logp(sum=False), model.value_vars)
+    def __init__(self, model: pm.Model, problem: Problem) -> None:
+        # The whitening spans the leading coordinates.
+        values = sorted(model.value_vars, key=lambda value: value.name in problem.standardised)
+        self._names = [value.name for value in values]
+        terms, plans, sources = _merge_rankings(model.logp(sum=False), values)
+        recorded = [model[name] for name in problem.recorded]
         outputs = [pt.add(*terms), *model.replace_rvs_by_values(recorded)]
-        self._guides = list(substitution.inputs) if substitution else []
-        if substitution:
+        self._guides = []
+        for substitution in reversed(problem.substitutions(model)):
             outputs = _replace(outputs, substitution.values)
             outputs[0] += substitution.log_jacobian
+            self._guides += [guide for guide in substitution.inputs if guide not in self._guides]
         self._shared = _shared_in(outputs)
         self._ranking_data = _shared_in(sources)
-        self._rankings = _evaluator([*model.value_vars, *self._ranking_data], sources)
+        self._rankings = _evaluator([*values, *self._ranking_data], sources)
 
         position, reals, ints = pt.dvector("position"), pt.dvector("reals"), pt.ivector("ints")
         data = [*self._shared, *self._guides, *plans]
         # Stabilise before taking the gradient, or it would divide by weights that underflow.
         logp, *records = rewrite_pregrad(outputs)
-        parts = [logp, *pytensor.grad(logp, model.value_vars), *records]
+        parts = [logp, *pytensor.grad(logp, values), *records]
         [joined] = _replace(
             [pt.concatenate([part.ravel() for part in parts])],
-            unpack(model.value_vars, data, position, reals, ints),
+            unpack(values, data, position, reals, ints),
         )
         with model:
             compiled = pm.pytensorf.compile(
