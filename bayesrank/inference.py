@@ -1,6 +1,7 @@
 """`fit`: results -> rankings -> model -> `Fit`."""
 
 import platform
+from collections.abc import Mapping
 from concurrent.futures import Executor
 from functools import cache
 from importlib.metadata import version
@@ -10,7 +11,7 @@ import numpy as np
 
 from bayesrank._core.errors import InputError, warn
 from bayesrank._core.progress import Progress, progress_reporter
-from bayesrank._core.validation import Seed, fix_seed
+from bayesrank._core.validation import Seed
 from bayesrank._version import __version__
 from bayesrank.data.merging import merge
 from bayesrank.data.rankings.from_scores import CombineRuns
@@ -18,6 +19,7 @@ from bayesrank.data.results import Results
 from bayesrank.models.caveats import data_warnings
 from bayesrank.models.evidence import Evidence
 from bayesrank.models.options import Names, Prior, Shares, checked_evidence, options_of, same_strata
+from bayesrank.models.settings import FIT_OPTIONS
 from bayesrank.posterior.fit import Fit
 from bayesrank.posterior.state import FitState
 from bayesrank.readers import read
@@ -90,21 +92,8 @@ def fit(
     >>> round(float(fit(Results.from_orderings(wins), rng=1).prob_best()["ash"]), 1)
     0.8
     """
-    evidence = checked_evidence(
-        _results(source, higher_is_better, reading),
-        prior=prior,
-        depth=depth,
-        combine_runs=combine_runs,
-        missing=missing,
-        tolerance=tolerance,
-        by=by,
-        independent=independent,
-        shares=shares,
-        covariates=covariates,
-        chains=chains,
-        draws=draws,
-        seed=fix_seed(rng),
-    )
+    options = _declared(locals())
+    evidence = checked_evidence(_results(source, higher_is_better, reading), options)
     fitted = fit_evidence(evidence, progress=progress, executor=executor)
     for doubt in fitted.warnings:
         warn(str(doubt), type(doubt))
@@ -130,18 +119,8 @@ def build_model(
 
     It has `weights` and `log_weights` on an `algorithm` dimension, and the observed `orderings`.
     """
-    evidence = checked_evidence(
-        _results(source, higher_is_better, reading),
-        prior=prior,
-        depth=depth,
-        combine_runs=combine_runs,
-        missing=missing,
-        tolerance=tolerance,
-        by=by,
-        independent=independent,
-        shares=shares,
-        covariates=covariates,
-    )
+    options = _declared(locals())
+    evidence = checked_evidence(_results(source, higher_is_better, reading), options)
     for doubt in data_warnings(evidence):
         warn(str(doubt), type(doubt))
     from bayesrank.sampling.builders import build
@@ -191,6 +170,10 @@ def fit_evidence(
         evidence=evidence, posterior=posterior, sample_stats=statistics, versions=_versions()
     )
     return Fit(state if "weights" in posterior else state.focused(None))
+
+
+def _declared(arguments: Mapping[str, object]) -> dict[str, object]:
+    return {name: value for name, value in arguments.items() if name in FIT_OPTIONS}
 
 
 def _results(source: Any, higher_is_better: bool | None, reading: dict[str, Any]) -> Results:

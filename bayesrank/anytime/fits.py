@@ -5,14 +5,13 @@ from collections.abc import Mapping
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from functools import partial
-from inspect import signature
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from bayesrank._core.errors import BayesrankWarning, DataWarning, InputError, unknown_name, warn
+from bayesrank._core.errors import BayesrankWarning, DataWarning, InputError, warn
 from bayesrank._core.formatting import format_percent
 from bayesrank._core.parallel import run_tasks
 from bayesrank._core.progress import Progress, progress_reporter
@@ -22,7 +21,7 @@ from bayesrank.anytime.grid import Axis, axis_of, require_results
 from bayesrank.baselines.layout import require_rivals
 from bayesrank.data.results import Results
 from bayesrank.data.traces.best_so_far import effort_text, traces_of
-from bayesrank.inference import fit, fit_evidence
+from bayesrank.inference import fit_evidence
 from bayesrank.models.evidence import Evidence
 from bayesrank.models.options import checked_evidence
 
@@ -79,7 +78,7 @@ def prob_best_curves(
     require_rivals(results)
     level, seed = check_probability("level", level), fix_seed(rng)
     axis = axis_of(results, unit, efforts)
-    options, keys, solved = _with_defaults(fit_options), [], []
+    options, keys, solved = {**fit_options, "rng": seed}, [], []
     tasks: dict[bytes, Evidence] = {}
     refusals: dict[bytes, InputError] = {}
     for then in axis.snapshots():
@@ -87,7 +86,7 @@ def prob_best_curves(
         keys.append(key := hashlib.sha256(then.data["score"].values.tobytes()).digest())
         solved.append(_solved_share(then))
         try:
-            tasks[key] = tasks.get(key) or checked_evidence(then, seed=seed, **options)
+            tasks[key] = tasks.get(key) or checked_evidence(then, options)
         except InputError as refusal:  # before the first solution there is nothing to rank
             refusals[key] = refusal
     if not tasks:
@@ -106,14 +105,6 @@ def prob_best_curves(
 def _solved_share(results: Results) -> float:
     solved = results.data["instance_index"].values[results._losses() < np.inf]
     return len(np.unique(solved)) / len(results.instances)
-
-
-def _with_defaults(fit_options: Mapping[str, Any]) -> dict[str, Any]:
-    of_fit = signature(fit).parameters
-    names = [name for name in signature(checked_evidence).parameters if name in of_fit]
-    for name in fit_options.keys() - names:
-        raise unknown_name("option of the fits", name, names)
-    return {name: fit_options.get(name, of_fit[name].default) for name in names}
 
 
 def _blank(like: _Point, refusal: InputError) -> _Point:

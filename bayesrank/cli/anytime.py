@@ -1,11 +1,13 @@
 """`bayesrank anytime`: compare iterative methods along computational effort."""
 
 import argparse
-from typing import Any
 
-from bayesrank.cli.model_options import add_model_arguments
+from bayesrank.cli.flags import (
+    add_effort_arguments,
+    add_model_arguments,
+)
 from bayesrank.cli.output import add_format_argument
-from bayesrank.cli.reading_options import add_reading_arguments, read_results
+from bayesrank.cli.reading import add_reading_arguments, read_results
 
 VIEWS = (
     "overview",
@@ -66,27 +68,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_format_argument(parser)
 
 
-def add_effort_arguments(group: Any) -> None:
-    """Add `--unit` and `--target`."""
-    group.add_argument("--unit", help="the unit of effort, where the traces have several")
-    group.add_argument(
-        "--target", help="the score to reach: a number, or a column with one for each instance"
-    )
-
-
-def target_of(arguments: argparse.Namespace) -> float | str | None:
-    """`--target` as a number, or else as a descriptor's name."""
-    try:
-        return float(arguments.target)
-    except (TypeError, ValueError):
-        return arguments.target
-
-
 def run(arguments: argparse.Namespace) -> None:
     """Print the chosen table, or an overview."""
     from bayesrank.cli.anytime_views import show
 
-    show(read_results(arguments), arguments, target_of(arguments))
+    show(read_results(arguments), arguments)
 
 
 def _numbers(text: str) -> list[float]:

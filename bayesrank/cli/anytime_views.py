@@ -16,27 +16,24 @@ from bayesrank._core.formatting import mark
 from bayesrank.anytime.analysis import notes_on, treatment_of
 from bayesrank.anytime.best_curves import budget_range
 from bayesrank.baselines.layout import require_rivals
+from bayesrank.cli.flags import model_options
 from bayesrank.cli.messages import with_flags
-from bayesrank.cli.model_options import model_options
 from bayesrank.cli.output import MACHINE_FORMATS, print_remark, print_table
 from bayesrank.data.results import Results
 from bayesrank.data.traces.best_so_far import effort_text
 
-Table = tuple[pd.DataFrame, str]
+Captioned = tuple[pd.DataFrame, str]
 _OVERVIEW_ROWS = 10
 _PAIR = ("effort", "algorithm", "opponent")
 
 
-def show(results: Results, arguments: argparse.Namespace, target: float | str | None) -> None:
+def show(results: Results, arguments: argparse.Namespace) -> None:
     """Print what `--show` names."""
-    notes, view, format = (
-        notes_on(results, arguments.unit, arguments.efforts),
-        arguments.show,
-        arguments.format,
-    )
+    notes = notes_on(results, arguments.unit, arguments.efforts)
+    view, format = arguments.show, arguments.format
     if arguments.best_for is None and (view == "choice" or arguments.factor != 1):
         raise InputError("The choice of an algorithm needs a budget. Give it in `best_for=`.")
-    views, findings = _Views(results, arguments, target), []
+    views, findings = _Views(results, arguments), []
     if view == "overview" and format in MACHINE_FORMATS:
         view = "best" if len(results.algorithms) > 1 else "quality"
         view = view if arguments.best_for is None else "choice"
@@ -56,13 +53,12 @@ def show(results: Results, arguments: argparse.Namespace, target: float | str | 
 class _Views:
     results: Results
     arguments: argparse.Namespace
-    target: float | str | None
 
-    def overview(self) -> Iterator[Table]:
+    def overview(self) -> Iterator[Captioned]:
         """A few rows of each curve, with a column per algorithm."""
         arguments, names = self.arguments, list(self.results.algorithms)
         yield self._wide(self._quality, "quality", "quality")
-        if self.target is not None:
+        if arguments.target is not None:
             frame, caption = self._wide(self._success, "success_rate", "success")
             yield mark(frame, shares=names), caption
             yield self.time_to_target()
@@ -76,56 +72,56 @@ class _Views:
         if arguments.best_for is not None:
             yield self.choice()
 
-    def best(self) -> Table:
+    def best(self) -> Captioned:
         frame, caption = _long(self.fits.data, _PAIR[:2])
         sampled = ["prob_best", "q25", "median", "q75", "ci_low", "ci_high"]
         mark(frame, probabilities=sampled, estimates=["sd", "iqr"], mcse=self._mcse)
         mark(frame, probabilities=["prob_strongest"], estimates=["expected_rank"], mcse=0.01)
         return mark(frame, shares=["win_share"], counts=["n"]), caption
 
-    def changes(self) -> Table:
+    def changes(self) -> Captioned:
         labels = self.fits.data.attrs
         return self.fits.leader_changes().assign(unit=labels["unit"]), (
             f"Changes of leader ({labels['direction']}): from the last effort at which one has a "
             "prob_strongest of at least 0.95 to the first at which another has."
         )
 
-    def choice(self) -> Table:
+    def choice(self) -> Captioned:
         frame = self.fits.best_for(self.arguments.best_for, factor=self.arguments.factor)
         return frame, frame.attrs["caption"]
 
-    def diagnostics(self) -> Table:
+    def diagnostics(self) -> Captioned:
         frame, caption = _long(self.fits.data, _PAIR[:1])
         return mark(frame, estimates=["max_rhat"]), f"Diagnostics of each fit. {caption}"
 
-    def quality(self) -> Table:
+    def quality(self) -> Captioned:
         return _long(self._quality, _PAIR[:2])
 
-    def pvalues(self) -> Table:
+    def pvalues(self) -> Captioned:
         arguments = self.arguments
         curves = anytime.pvalue_curves(
             self.results,
             test=arguments.test,
             whole_curve=arguments.whole_curve,
             combine_runs=arguments.statistic,
-            rng=arguments.seed,
+            rng=arguments.rng,
             **treatment_of(model_options(arguments)),
             **self._along,
         )
         return _long(curves, _PAIR)
 
-    def success(self) -> Table:
+    def success(self) -> Captioned:
         frame, caption = _long(self._success, _PAIR[:2])
         return mark(frame, shares=["success_rate", "ci_low", "ci_high"]), caption
 
-    def success_pvalues(self) -> Table:
+    def success_pvalues(self) -> Captioned:
         require_rivals(self.results)
         return _long(self._success, _PAIR)
 
-    def time_to_target(self) -> Table:
+    def time_to_target(self) -> Captioned:
         return self._times.table.assign(unit=self._times.unit), self._times.caption
 
-    def distribution(self) -> Table:
+    def distribution(self) -> Captioned:
         times = self._times
         frame = times.distribution.assign(unit=times.unit)
         return mark(frame, shares=["probability"]), (
@@ -145,7 +141,7 @@ class _Views:
 
     @cached_property
     def _quality(self) -> xr.Dataset:
-        statistic, seed = self.arguments.statistic, self.arguments.seed
+        statistic, seed = self.arguments.statistic, self.arguments.rng
         return anytime.quality_curves(self.results, statistic=statistic, rng=seed, **self._along)
 
     @cached_property
@@ -155,7 +151,7 @@ class _Views:
 
     @cached_property
     def _times(self) -> anytime.TimeToTarget:
-        unit, seed = self.arguments.unit, self.arguments.seed
+        unit, seed = self.arguments.unit, self.arguments.rng
         return anytime.time_to_target(self.results, self._target, unit=unit, rng=seed)
 
     @property
@@ -164,15 +160,16 @@ class _Views:
 
     @property
     def _target(self) -> float | str:
-        if self.target is None:
+        target: float | str | None = self.arguments.target
+        if target is None:
             raise InputError("That table needs the score to reach. Give it in `target=`.")
-        return self.target
+        return target
 
     @property
     def _mcse(self) -> float:
         return float(self.fits.data["mcse"].max())
 
-    def _wide(self, curves: xr.Dataset, name: str, view: str) -> Table:
+    def _wide(self, curves: xr.Dataset, name: str, view: str) -> Captioned:
         efforts = curves["effort"].values
         n_rows = len(efforts) if self.arguments.efforts else _OVERVIEW_ROWS
         rows = np.unique(np.linspace(0, len(efforts) - 1, n_rows).round().astype(int))
@@ -183,7 +180,7 @@ class _Views:
         return frame, f"{curves.attrs['caption']} For bands and all efforts: --show {view}."
 
 
-def _long(curves: xr.Dataset, dims: tuple[str, ...]) -> Table:
+def _long(curves: xr.Dataset, dims: tuple[str, ...]) -> Captioned:
     """The variables over `dims`, a row per point, with the unit of effort."""
     names = [name for name, variable in curves.data_vars.items() if variable.dims == dims]
     frame = curves[names].to_dataframe(dim_order=dims).reset_index()

@@ -2,9 +2,14 @@
 
 import argparse
 
-from bayesrank.cli.anytime import add_effort_arguments, target_of
+from bayesrank.cli.flags import (
+    add_effort_arguments,
+    add_level,
+    add_seed,
+    values_of,
+)
 from bayesrank.cli.output import add_format_argument, print_table
-from bayesrank.cli.reading_options import add_reading_arguments
+from bayesrank.cli.reading import add_reading_arguments
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,8 +24,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--size", metavar="COLUMN", help="the size n of each instance")
     group.add_argument("--by", action="append", metavar="COLUMNS", help="fit each stratum apart")
     add_effort_arguments(group)
-    group.add_argument("--level", type=float, default=0.95, help="of the interval (default: 0.95)")
-    group.add_argument("--seed", type=int, default=1, help="of the bootstrap (default: 1)")
+    add_level(group)
+    add_seed(group, "of the bootstrap")
     add_format_argument(parser)
 
 
@@ -29,13 +34,7 @@ def run(arguments: argparse.Namespace) -> None:
     from bayesrank.anytime import complexity
     from bayesrank.cli.complexity_input import read_efforts
 
-    fitted = complexity(
-        read_efforts(arguments),
-        size=arguments.size,
-        by=[name.strip() for names in arguments.by or [] for name in names.split(",")] or None,
-        unit=arguments.unit,
-        target=target_of(arguments),
-        level=arguments.level,
-        rng=arguments.seed,
-    )
+    by = [name.strip() for names in arguments.by or [] for name in names.split(",")]
+    options = values_of(arguments, ["size", "unit", "target", "level", "rng"])
+    fitted = complexity(read_efforts(arguments), by=by or None, **options)
     print_table(fitted.table, arguments.format, caption=fitted.caption)

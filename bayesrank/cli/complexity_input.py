@@ -1,37 +1,29 @@
 """Reading for `bayesrank complexity`, whose tables may lack a direction and an algorithm."""
 
 import argparse
-import io
-import sys
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from bayesrank._core.errors import InputError
 from bayesrank.anytime.complexity_points import named_like_sizes
 from bayesrank.cli.messages import say
-from bayesrank.cli.reading_options import read_results, reading_options
-from bayesrank.data.overview import overview_line
+from bayesrank.cli.reading import announced, read_results, reading_options, rereadable
 from bayesrank.data.results import Results
 from bayesrank.readers import read
 from bayesrank.readers.options import Options
 from bayesrank.readers.parsing.files import gather
-from bayesrank.readers.parsing.limits import read_limited
 from bayesrank.readers.parsing.several_files import table_of_files
 from bayesrank.readers.parsing.table import Account, SourceTable, names_of
-
-_STDIN = "standard input"
 
 
 def read_efforts(arguments: argparse.Namespace) -> Results:
     """Less effort is better by definition, so only traces need a direction for their scores."""
-    if arguments.target or (arguments.effort and arguments.score):
+    if arguments.target is not None or (arguments.effort and arguments.score):
         return read_results(arguments)
-    piped = {file: _content(file) for file in arguments.files if _is_pipe(file)}
+    files = rereadable(arguments.files)
 
     def changed(**changes: Any) -> argparse.Namespace:
-        files = [_stream(piped[file], file) if file in piped else file for file in arguments.files]
-        return argparse.Namespace(**vars(arguments) | changes | {"files": files})
+        return argparse.Namespace(**vars(arguments) | changes | {"files": files()})
 
     directed = arguments.higher_is_better is not None or arguments.direction
     changes: dict[str, Any] = {} if directed else {"higher_is_better": False}
@@ -46,26 +38,7 @@ def read_efforts(arguments: argparse.Namespace) -> Results:
     if by_column and len(results.algorithms) == 1:
         reading = replace(results.reading, score_name=results.algorithms[0])
         results = replace(results, reading=reading)
-    say("note", overview_line(results))
-    return results
-
-
-def _is_pipe(file: str) -> bool:
-    """Whether it can be read only once."""
-    return file == "-" or Path(file).is_fifo()
-
-
-def _content(file: str) -> bytes:
-    if file == "-":
-        return read_limited(sys.stdin.buffer, _STDIN)
-    with open(file, "rb") as pipe:
-        return read_limited(pipe, file)
-
-
-def _stream(content: bytes, file: str) -> io.BytesIO:
-    stream = io.BytesIO(content)
-    stream.name = _STDIN if file == "-" else file
-    return stream
+    return announced(results)
 
 
 def _without_algorithms(arguments: argparse.Namespace) -> dict[str, Any]:

@@ -1,14 +1,11 @@
 """`bayesrank inspect`: show how a file is read."""
 
 import argparse
-import io
-import sys
 import warnings
-from typing import Any
 
 from bayesrank._core.errors import DataWarning, InputError
 from bayesrank.cli.messages import with_flags
-from bayesrank.cli.reading_options import add_reading_arguments, reading_options
+from bayesrank.cli.reading import add_reading_arguments, reading_options, rereadable
 
 _MOST_NAMES = 200
 
@@ -22,16 +19,9 @@ def run(arguments: argparse.Namespace) -> None:
     """Print the overview. It needs no direction."""
     from bayesrank.data.overview import overview_rows, rows_as_text
     from bayesrank.readers import read
-    from bayesrank.readers.parsing.limits import read_limited
 
     options, direction = reading_options(arguments), None
-    piped = read_limited(sys.stdin.buffer, "standard input") if "-" in arguments.files else b""
-
-    def sources() -> list[Any]:
-        stream = io.BytesIO(piped)
-        stream.name = "standard input"
-        return [stream if file == "-" else file for file in arguments.files]
-
+    sources = rereadable(arguments.files)
     # The overview itself holds all that the warning would say.
     with warnings.catch_warnings(action="ignore", category=DataWarning):
         try:

@@ -5,14 +5,13 @@ import sys
 import warnings
 
 from bayesrank._core.errors import BayesrankWarning
+from bayesrank._core.options import respell_keywords
 
-_KEYWORD = re.compile(r"`([a-z_]+)=([^`]*)`")
 _WHOLE_FLAGS = {
     "`higher_is_better=True`": "`--higher-is-better`",
     "`higher_is_better=False`": "`--lower-is-better`",
     "`higher_is_better=`": "`--higher-is-better` or `--lower-is-better`",
 }
-_RENAMED = {"rng": "seed"}
 
 
 def with_flags(message: str) -> str:
@@ -23,19 +22,19 @@ def with_flags(message: str) -> str:
     """
     for keyword, flag in _WHOLE_FLAGS.items():
         message = message.replace(keyword, flag)
-    return _KEYWORD.sub(_flag, message)
+    return respell_keywords(message, _as_flag)
 
 
-def _flag(keyword: re.Match[str]) -> str:
-    name, value = keyword.groups()
-    flag = "--" + _RENAMED.get(name, name).replace("_", "-")
-    if value in {"", "True"}:
-        return f"`{flag}`"
-    parts = [double or single for double, single in re.findall(r'"([^"]*)"|\'([^\']*)\'', value)]
-    if value.startswith("{") and parts and len(parts) % 2 == 0:
-        pairs = zip(parts[::2], parts[1::2], strict=True)
-        return "`" + " ".join(f"{flag} {_quoted(f'{a}={b}')}" for a, b in pairs) + "`"
-    return f"`{flag} {_quoted(','.join(parts) or value)}`"
+def flag_of(keyword: str) -> str:
+    """The flag that sets a Python keyword."""
+    return "--seed" if keyword == "rng" else "--" + keyword.replace("_", "-")
+
+
+def _as_flag(name: str, items: list[str], is_mapping: bool) -> str:
+    if items in ([""], ["True"]):
+        return f"`{flag_of(name)}`"
+    values = items if is_mapping else [",".join(items)]
+    return "`" + " ".join(f"{flag_of(name)} {_quoted(value)}" for value in values) + "`"
 
 
 def _quoted(word: str) -> str:

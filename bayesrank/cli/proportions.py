@@ -5,6 +5,9 @@ import re
 from typing import TYPE_CHECKING
 
 from bayesrank._core.errors import InputError
+from bayesrank.cli.flags import (
+    add_alpha,
+)
 from bayesrank.cli.output import MACHINE_FORMATS, add_format_argument, print_remark, print_table
 
 if TYPE_CHECKING:
@@ -36,9 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         choices=list(_CLAIMS),
         help="the claim on the first rate (default: greater)",
     )
-    parser.add_argument(
-        "--alpha", type=float, default=0.05, help="the significance level (default: 0.05)"
-    )
+    add_alpha(parser)
     parser.add_argument(
         "--max-n", type=int, metavar="N", help="the most runs in the table (default: 15)"
     )

@@ -3,9 +3,13 @@
 import argparse
 from typing import TYPE_CHECKING, Any
 
-from bayesrank.cli.model_options import add_model_arguments, model_options
+from bayesrank.cli.flags import (
+    add_level,
+    add_model_arguments,
+    model_options,
+)
 from bayesrank.cli.output import add_format_argument, print_remark, print_table
-from bayesrank.cli.reading_options import add_reading_arguments, read_results
+from bayesrank.cli.reading import add_reading_arguments, read_results
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -25,12 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="a row per algorithm (default), per pair, per stratum and algorithm, per "
         "covariate value and algorithm, or per change of leader along the covariate",
     )
-    parser.add_argument(
-        "--level",
-        type=float,
-        default=0.95,
-        help="the probability that a credible interval holds (default: 0.95)",
-    )
+    add_level(parser)
     parser.add_argument(
         "--interval",
         choices=["equal-tailed", "hdi"],

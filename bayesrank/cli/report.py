@@ -2,10 +2,16 @@
 
 import argparse
 
-from bayesrank.cli.anytime import add_effort_arguments, target_of
+from bayesrank.cli.flags import (
+    add_alpha,
+    add_effort_arguments,
+    add_level,
+    add_model_arguments,
+    model_options,
+    values_of,
+)
 from bayesrank.cli.messages import say, with_flags
-from bayesrank.cli.model_options import add_model_arguments, model_options
-from bayesrank.cli.reading_options import add_reading_arguments, read_results
+from bayesrank.cli.reading import add_reading_arguments, read_results
 
 _DEFAULT_OUTPUTS = {"html": "report.html", "latex": "report"}
 
@@ -23,12 +29,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--format", choices=list(_DEFAULT_OUTPUTS), default="html", help="default: html"
     )
     group.add_argument("--title", help="default: the name of the results")
-    group.add_argument(
-        "--level", type=float, default=0.95, help="of the credible intervals (default: 0.95)"
-    )
-    group.add_argument(
-        "--alpha", type=float, default=0.05, help="the significance level (default: 0.05)"
-    )
+    add_level(group)
+    add_alpha(group)
     group.add_argument(
         "--test",
         help="of pairs: wilcoxon, sign, mann-whitney, nemenyi or mean-ranks (default: wilcoxon, "
@@ -54,16 +56,13 @@ def run(arguments: argparse.Namespace) -> None:
     options, format = model_options(arguments), arguments.format
     output = arguments.output or _DEFAULT_OUTPUTS[format]
     destination = check_destination(output, format, keep=arguments.files)
-    choices = Choices(
-        **{name: getattr(arguments, name) for name in ("title", "level", "alpha", "test", "unit")},
-        curves=not arguments.no_curves,
-        target=target_of(arguments),
-    )
+    chosen = values_of(arguments, ["title", "level", "alpha", "test", "unit", "target"])
+    choices = Choices(**chosen, curves=not arguments.no_curves)
     results = read_results(arguments)
     choices.check(results)
     source = fit(results, **options) if len(results.algorithms) > 1 else results
     with progress_reporter(True, "Writing the report") as report:
-        document = compose(source, choices, seed=fix_seed(arguments.seed), report=report)
+        document = compose(source, choices, seed=fix_seed(arguments.rng), report=report)
         write(document, destination, format, with_flags)
     print(f"{visible(document.headline)}.")
     say("note", f"Wrote '{destination}'.")

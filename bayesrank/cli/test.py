@@ -2,12 +2,21 @@
 
 import argparse
 import warnings
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from bayesrank._core.errors import InputError, listing
+from bayesrank.cli.flags import (
+    Flags,
+    add_alpha,
+    add_number_or_column,
+    add_options,
+    add_seed,
+    values_of,
+)
 from bayesrank.cli.messages import with_flags
 from bayesrank.cli.output import MACHINE_FORMATS, add_format_argument, print_remark, print_table
-from bayesrank.cli.reading_options import add_reading_arguments, read_results
+from bayesrank.cli.reading import add_reading_arguments, read_results
+from bayesrank.models.settings import FIT_OPTIONS
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -31,7 +40,7 @@ CORRECTIONS = (
 TABLES = ("references", "scores", "rates", "omnibus", "pairs", "groups")
 _PASSED_ON = (
     *("test", "correction", "control", "alternative", "alpha", "paired", "method"),
-    *("n_resamples", "combine_runs", "missing", "tolerance"),
+    *("n_resamples", "combine_runs", "missing", "tolerance", "target", "rng"),
 )
 
 
@@ -49,7 +58,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_format_argument(parser)
 
 
-def _add_test_arguments(group: Any) -> None:
+def _add_test_arguments(group: Flags) -> None:
     for flag, choices, purpose in [
         (
             "--test",
@@ -67,13 +76,11 @@ def _add_test_arguments(group: Any) -> None:
         default="two-sided",
         help="the claim on the first of each pair (default: two-sided)",
     )
-    group.add_argument(
-        "--alpha", type=float, default=0.05, help="significance level (default: 0.05)"
-    )
+    add_alpha(group)
     group.add_argument(
         "--by", action="append", metavar="DESCRIPTORS", help="test each stratum, or each 'instance'"
     )
-    group.add_argument("--target", metavar="VALUE", help="compare how often this score is reached")
+    add_number_or_column(group, "--target", "compare how often this score is reached")
     group.add_argument(
         "--paired",
         action=argparse.BooleanOptionalAction,
@@ -85,22 +92,16 @@ def _add_test_arguments(group: Any) -> None:
         help="how p-values are found (default: exact on small samples)",
     )
     group.add_argument("--n-resamples", type=int, metavar="N", help="for sampled p-values")
-    group.add_argument("--seed", type=int, default=1, help="for sampled p-values (default: 1)")
+    add_seed(group, "for sampled p-values")
 
 
-def _add_score_arguments(group: Any) -> None:
+def _add_score_arguments(group: Flags) -> None:
     group.add_argument(
         "--combine-runs",
         choices=["mean", "median", "pool"],
         help="how an instance's runs count (default: by their mean, unless it is alone)",
     )
-    group.add_argument(
-        "--missing",
-        choices=["skip", "worst"],
-        default="skip",
-        help="leave gaps out, or count them as failures (default: skip)",
-    )
-    group.add_argument("--tolerance", type=float, default=0.0, help="scores this close tie")
+    add_options(group, [FIT_OPTIONS["missing"], FIT_OPTIONS["tolerance"]])
     group.add_argument(
         "--normalise",
         choices=["deviation", "projection", "rank"],
@@ -108,7 +109,7 @@ def _add_score_arguments(group: Any) -> None:
     )
     for name, end in [("reference", "best"), ("worst", "worst")]:
         purpose = f"a number or descriptor for --normalise (default: the {end} score observed)"
-        group.add_argument(f"--{name}", metavar="VALUE", help=purpose)
+        add_number_or_column(group, f"--{name}", purpose)
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -119,10 +120,8 @@ def run(arguments: argparse.Namespace) -> None:
     analysis = Analysis(
         results=results,
         by=_descriptors(arguments.by, results),
-        target=_number_or_name(arguments.target),
         omnibus_test=arguments.omnibus,
-        rng=arguments.seed,
-        **{name: getattr(arguments, name) for name in _PASSED_ON},
+        **values_of(arguments, _PASSED_ON),
     )
     wanted = arguments.table or ("pairs" if arguments.format in MACHINE_FORMATS else None)
     with warnings.catch_warnings(record=True) as raised:
@@ -152,19 +151,12 @@ def _print(tables: list["pd.DataFrame"], format: str, said: set[str]) -> None:
 
 
 def _normalised(results: "Results", arguments: argparse.Namespace) -> "Results":
-    bounds = {name: _number_or_name(getattr(arguments, name)) for name in ("reference", "worst")}
+    bounds = values_of(arguments, ["reference", "worst"])
     if arguments.normalise:
         return results.normalise(arguments.normalise, **bounds)
     if any(value is not None for value in bounds.values()):
         raise InputError("--reference and --worst are bounds for --normalise. Name its method too.")
     return results
-
-
-def _number_or_name(text: str | None) -> float | str | None:
-    try:
-        return None if text is None else float(text)
-    except ValueError:
-        return text
 
 
 def _descriptors(lists: list[str] | None, results: "Results") -> list[str] | None:

@@ -1,7 +1,7 @@
 """Checking the options of a fit against the results."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from numbers import Real
 from typing import Any, Literal, TypeAlias
 
@@ -10,13 +10,14 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from bayesrank._core.errors import InputError, listing, unknown_name
-from bayesrank._core.validation import check_choice, check_count, check_nonnegative
+from bayesrank._core.options import Option
+from bayesrank._core.validation import check_choice, check_nonnegative
 from bayesrank.data.descriptors.strata import Strata, value_text
 from bayesrank.data.rankings.gaps import count_gaps, never_ran
 from bayesrank.data.results import Results
 from bayesrank.data.selection import as_list, descriptor_name, positions_of, subset
 from bayesrank.models.evidence import Evidence
-from bayesrank.models.settings import Settings
+from bayesrank.models.settings import FIT_OPTIONS, OPTION_OF_SETTING, Settings, check_names
 
 Prior: TypeAlias = float | Mapping[str, float] | ArrayLike | Literal["learned"]
 Shares: TypeAlias = Mapping[Any, float] | ArrayLike | Literal["equal", "observed"]
@@ -25,52 +26,33 @@ Names: TypeAlias = str | Sequence[str] | None
 SMALLEST_PRIOR, LARGEST_PRIOR = 1e-3, 1e6
 MAX_ALGORITHMS = 2000
 MAX_STORED_VALUES = 400_000_000
-FEWEST_DRAWS = 10
 
 
-def checked_evidence(
-    results: Results,
-    *,
-    prior: Prior,
-    depth: int | None,
-    combine_runs: Any,
-    missing: Any,
-    tolerance: float,
-    by: Names,
-    independent: bool,
-    shares: Shares,
-    covariates: Names,
-    chains: int = 4,
-    draws: int = 1000,
-    seed: int = 0,
-) -> Evidence:
-    """The evidence for a fit. An algorithm without any score is left out, with a note."""
-    check_choice("combine_runs", combine_runs, ("weight", "mean", "median", "pool"))
-    check_choice("missing", missing, ("skip", "worst"))
-    independent = bool(independent) if isinstance(independent, np.bool_) else independent
-    check_choice("independent", independent, (False, True))
-    concentrations = _concentrations(prior, results.algorithms)
+def checked_evidence(results: Results, options: Mapping[str, object]) -> Evidence:
+    """The evidence for a fit with these of its `options`, and the defaults of the others.
+
+    An algorithm without any score is left out, with a note.
+    """
+    for name in options.keys() - FIT_OPTIONS.keys():
+        raise unknown_name("option of the fits", name, FIT_OPTIONS)
+    given = {
+        setting: _checked(option, options.get(option.name, option.default), results)
+        for setting, option in OPTION_OF_SETTING.items()
+    }
+    # These two wait for the algorithms that are kept, and for the strata.
+    concentrations, shares = (
+        _concentrations(given.pop("prior"), results.algorithms),
+        given.pop("shares"),
+    )
     ran = count_gaps(results)["instances"].to_numpy() < len(results.instances)
-    if missing == "skip" and not ran.all():
+    if given["missing"] == "skip" and not ran.all():
         idle = [never_ran(name) for name in np.array(results.algorithms)[~ran]]
         results = subset(results, np.ones(len(results.instances), dtype=bool), ran)
         reading = replace(results.reading, left_out=(*results.reading.left_out, *idle))
         results = replace(results, reading=reading)
         if concentrations != "learned":
             concentrations = tuple(np.array(concentrations)[ran].tolist())
-    settings = Settings(
-        prior=concentrations,
-        depth=None if depth is None else check_count("depth", depth),
-        combine_runs=combine_runs,
-        missing=missing,
-        tolerance=check_nonnegative("tolerance", tolerance),
-        by=tuple(dict.fromkeys(descriptor_name(results, name) for name in _names(by))),
-        independent=independent,
-        covariates=tuple(_names(covariates)),
-        chains=check_count("chains", chains),
-        draws=check_count("draws", draws, FEWEST_DRAWS),
-        seed=seed,
-    )
+    settings = Settings(prior=concentrations, **given)
     evidence = Evidence(results=results, settings=settings)
     _check_structure(evidence, shares)
     if evidence.strata:
@@ -83,8 +65,8 @@ def checked_evidence(
 def options_of(evidence: Evidence) -> dict[str, Any]:
     """The options of `bayesrank.fit` behind `evidence`, in a form that suits a larger study too."""
     settings, strata, results = evidence.settings, evidence.strata, evidence.results
-    options = {**asdict(settings), "shares": "equal"}
-    options["rng"] = options.pop("seed")
+    options = {option.name: getattr(settings, name) for name, option in OPTION_OF_SETTING.items()}
+    options["shares"] = "equal"
     if settings.prior != "learned":
         by_name = dict(zip(results.algorithms, settings.prior, strict=True))
         options["prior"] = by_name if len(set(settings.prior)) > 1 else settings.prior[0]
@@ -96,11 +78,19 @@ def options_of(evidence: Evidence) -> dict[str, Any]:
 
 def same_strata(evidence: Evidence, by: Names) -> bool:
     """Whether `by` names the descriptors that the strata have."""
-    return [name.casefold() for name in _names(by)] == [n.casefold() for n in evidence.settings.by]
+    names = [name.casefold() for name in check_names("by", by)]
+    return names == [name.casefold() for name in evidence.settings.by]
 
 
-def _names(names: Names) -> list[str]:
-    return [] if names is None else [str(name) for name in as_list(names)]
+def _checked(option: Option, value: Any, results: Results) -> Any:
+    if option.choices:
+        value = bool(value) if isinstance(value, np.bool_) else value
+        check_choice(option.name, value, option.choices)
+    if option.check:
+        value = option.check(option.name, value)
+    if option.refers_to == "descriptors":
+        value = tuple(dict.fromkeys(descriptor_name(results, name) for name in value))
+    return value
 
 
 def _concentrations(

@@ -199,9 +199,10 @@ def test_other_sites_cannot_post(client, headers, status):
 
 
 def test_every_field_is_an_option_of_its_function():
-    groups = {"model": br.fit, "tuning": br.fit, "report": br.report, "curves": br.report}
+    takers = dict.fromkeys(["model", "tuning", "sampling"], br.fit)
+    takers |= dict.fromkeys(["report", "curves"], br.report)
     for field in fields.FIELDS:
-        assert field.name in signature(groups.get(field.group, br.read)).parameters
+        assert field.name in signature(takers.get(field.option.section, br.read)).parameters
 
 
 def rates(client, *counts, **options):

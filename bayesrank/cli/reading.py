@@ -1,0 +1,87 @@
+"""The flags that every command shares for reading results."""
+
+import argparse
+import io
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from bayesrank._core.errors import InputError
+from bayesrank._core.reading_options import READING_OPTIONS, conditions
+from bayesrank.cli.flags import add_options, values_of
+from bayesrank.cli.messages import say
+
+if TYPE_CHECKING:
+    from bayesrank.data.results import Results
+
+
+def add_reading_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add FILE, the direction and the reading flags."""
+    parser.add_argument(
+        "files",
+        nargs="+",
+        metavar="FILE",
+        help="a table, folder or zip of results, one file per algorithm, or - for standard input",
+    )
+    direction = parser.add_argument_group("direction of the scores").add_mutually_exclusive_group()
+    for flag, higher, example in [("higher", True, "accuracy"), ("lower", False, "error or cost")]:
+        direction.add_argument(
+            f"--{flag}-is-better",
+            dest="higher_is_better",
+            action="store_const",
+            const=higher,
+            help=f"as for {example}",
+        )
+    group = parser.add_argument_group(
+        "reading", "Needed only where the table leaves it open. Lists are comma-separated."
+    )
+    add_options(group, (option for option in READING_OPTIONS.values() if option.name != "where"))
+    # A condition has a flag to itself, so that its value may hold commas.
+    group.add_argument(
+        "--where", action="append", metavar="COLUMN=VALUE", help="read only these rows; repeatable"
+    )
+
+
+def reading_options(arguments: argparse.Namespace) -> dict[str, Any]:
+    """The keywords for `read`."""
+    try:
+        where = conditions(arguments.where or [])
+    except ValueError as error:
+        raise InputError(f"--where is '{error}'. Write COLUMN=VALUE, as in metric=HV.") from None
+    return values_of(arguments, ["higher_is_better", *READING_OPTIONS]) | {"where": where}
+
+
+def read_results(arguments: argparse.Namespace) -> "Results":
+    """Read the files, and say on standard error how."""
+    from bayesrank.readers import read
+
+    return announced(read(arguments.files, **reading_options(arguments)))
+
+
+def announced(results: "Results") -> "Results":
+    """Say on standard error what was read."""
+    from bayesrank.data.overview import overview_line
+
+    say("note", overview_line(results))
+    return results
+
+
+def rereadable(files: list[str]) -> Callable[[], list[str | io.BytesIO]]:
+    """A function that gives the files afresh, although a pipe can be read only once."""
+    from bayesrank.readers.parsing.limits import read_limited
+
+    piped = {}
+    for file in files:
+        if file == "-":
+            piped[file] = read_limited(sys.stdin.buffer, "standard input")
+        elif Path(file).is_fifo():
+            with open(file, "rb") as pipe:
+                piped[file] = read_limited(pipe, file)
+
+    def stream_of(file: str) -> io.BytesIO:
+        stream = io.BytesIO(piped[file])
+        stream.name = "standard input" if file == "-" else file
+        return stream
+
+    return lambda: [stream_of(file) if file in piped else file for file in files]
