@@ -13,7 +13,7 @@ from bayesrank._core.errors import InputError, warn
 from bayesrank.data.results import Results
 from bayesrank.readers import formats
 from bayesrank.readers.assembly import assemble
-from bayesrank.readers.options import ENDINGS, Options, checked_options
+from bayesrank.readers.options import Options, checked_options
 from bayesrank.readers.parsing.containers import array_table, container_table, labelled_array
 from bayesrank.readers.parsing.files import gather, is_file
 from bayesrank.readers.parsing.frames import arrow_table, frame_table, to_frame
@@ -173,20 +173,9 @@ def _passed_through(results: Results, options: Options) -> Results:
 
 def _read_files(sources: Sequence[Any], options: Options, account: Account) -> Results:
     files = gather(sources)
-    results = formats.read_files(
-        files.loaders,
-        name=files.name,
-        higher_is_better=options.higher_is_better,
-        where=options.where,
-        score=options.score,
-        instance=[name.strip() for names in options.instance for name in names.split(",")],
-        endings=options.endings,
-    )
+    results = formats.read_files(files, options)
     if results is None:
         return _read_table(table_of_files(files, options, account), options)
-    options.refuse_all_but(
-        ("where", "score", "instance", *ENDINGS), f"this source ({results.reading.layout})"
-    )
     return _reported(results, account)
 
 

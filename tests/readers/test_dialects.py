@@ -220,6 +220,19 @@ def test_errors_in_long_files_give_the_line(fault, read_text):
         read_text("\n".join(lines))
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32"])
+@pytest.mark.parametrize("name", ["(1+λ)-EA", "ε-greedy", "3×3", "Zürich", "通义"])
+def test_a_short_table_keeps_its_names(name, encoding, read_text):
+    text = f"p;{name};GA\nf1;0.63;0.55\n"
+    assert read_text(text.encode(encoding))[0].algorithms == (name, "GA")
+
+
+def test_a_tar_from_before_posix_has_no_mark(cases, read_text):
+    results, _ = read_text((cases / "reading" / "old_tar.tgz").read_bytes(), "old_tar.tgz")
+    ranks = results.scores.squeeze("run").to_pandas().rank(axis=1).mean()
+    assert ranks.to_dict() == pytest.approx({"larch": 4 / 3, "rowan": 5 / 3})
+
+
 MANGLED = ["csv", "german", "utf-16", "gzip", "zip", "aligned", "markdown", "latex", "json"]
 
 
@@ -227,6 +240,7 @@ MANGLED = ["csv", "german", "utf-16", "gzip", "zip", "aligned", "markdown", "lat
 def test_mangled_bytes_give_results_or_our_own_error(dialect, read_text):
     rng = np.random.default_rng(list(dialect.encode()))
     sources = [DIALECTS[dialect](random_table(1, long)[0]) for long in (False, True)]
+    assert all(read_text(source)[0].algorithms for source in sources)
     refused = 0
     for trial in range(24):
         source = sources[trial % 2]

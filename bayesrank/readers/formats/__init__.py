@@ -1,8 +1,5 @@
 """The formats that the field's own tools write, one module each."""
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any
-
 import pandas as pd
 
 from bayesrank.data.results import Results
@@ -15,35 +12,18 @@ from bayesrank.readers.formats.preflib import read_preflib
 from bayesrank.readers.formats.request import Request
 from bayesrank.readers.formats.rliable import read_arrays
 from bayesrank.readers.formats.scikit_learn import reshape_cv_results
+from bayesrank.readers.options import Options
+from bayesrank.readers.parsing.files import Files
 
 __all__ = ["Export", "agreed_direction", "read_arrays", "read_files", "reshape_export"]
 
 
-def read_files(
-    files: Mapping[str, Callable[[], bytes]],
-    *,
-    name: str,
-    higher_is_better: Any,
-    where: Mapping[str, list[str]],
-    score: str | None,
-    instance: Sequence[str] = (),
-    endings: Mapping[str, Any] | None = None,
-) -> Results | None:
-    """Read a file, folder or zip (relative POSIX path -> loader); None if it is no such format.
+def read_files(files: Files, options: Options) -> Results | None:
+    """Read a file, folder or archive; None if it is in no such format.
 
     The options are applied here, or refused; the reading's notes are left to the caller to show.
-    For optimisers' logs, `instance` names the descriptors that make an instance, and `endings`
-    holds the user's `optimum`, `budget`, `finished` and `after_end` (see `results_from_traces`).
     """
-    request = Request(
-        files=files,
-        name=name,
-        higher_is_better=higher_is_better,
-        where=where,
-        score=score,
-        instance=instance,
-        endings={key: value for key, value in (endings or {}).items() if value is not None},
-    )
+    request = Request(files=files.loaders, name=files.name, options=options)
     for reader in (read_optimiser_logs, read_aslib, read_preflib):
         if (results := reader(request)) is not None:
             return results

@@ -68,7 +68,7 @@ def read_aslib(request: Request) -> Results | None:
         found = request.paths(".arff")
     if not found:
         return None
-    request.refuse(_LAYOUT, "instance", *request.endings)
+    request.options.refuse_all_but(("where", "score"), f"'{request.name}' ({_LAYOUT})")
     labels = {path: posixpath.basename(posixpath.dirname(path)) or path for path in found}
     (path,), where = pick_files(request, labels, "scenario", several=False)
     folder = posixpath.dirname(path)
@@ -86,7 +86,7 @@ def read_aslib(request: Request) -> Results | None:
     keep = rows_where(columns, where, request.name)
     runs = runs[keep]
     failed, notes = _failures(runs["runstatus"], measure)
-    if others and request.score is None:
+    if others and request.options.score is None:
         notes += (f"The score is '{score}', the scenario's first measure. `score=` picks another.",)
     return Results._from_records(
         algorithm=runs["algorithm"],
@@ -95,7 +95,9 @@ def read_aslib(request: Request) -> Results | None:
         score=_numbers(runs[score], path),
         failed=failed,
         higher_is_better=agreed_direction(
-            measure.higher_is_better, request.higher_is_better, f"For '{score}', description.txt"
+            measure.higher_is_better,
+            request.options.higher_is_better,
+            f"For '{score}', description.txt",
         ),
         descriptors=features.reindex(runs["instance_id"].unique()),
         reading=Reading(
@@ -138,8 +140,8 @@ def _choose_measure(
     """The score's column, and the other measures. The description lists the main one first."""
     measures = [column for column in runs.columns if column not in _ROLES]
     main = [column for column in measures if [column.casefold()] == declared[:1]]
-    if request.score is not None:
-        score = find_name(request.score, measures, "measure")
+    if request.options.score is not None:
+        score = find_name(request.options.score, measures, "measure")
     elif len(measures) == 1 or main:
         score = (main or measures)[0]
     else:

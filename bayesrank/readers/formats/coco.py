@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -16,28 +17,17 @@ def is_coco(entry: InfoEntry) -> bool:
     return bool(marks & entry.fields.keys()) and "IOHprofiler" not in entry.data_path.split("/")[-1]
 
 
-def coco_runs(entry: InfoEntry, path: str) -> list[LoggedRun]:
+def coco_runs(entry: InfoEntry) -> list[LoggedRun]:
     """The runs of one entry. Every COCO suite minimises."""
-    problem = entry.problem()
-    if "suite" not in problem and "indicator" in entry.fields:
-        problem["suite"] = "bbob-biobj"
+    if "indicator" in entry.fields and not entry.fields.get("suite"):
+        entry = replace(entry, fields={**entry.fields, "suite": "bbob-biobj"})
     try:
         target = float(entry.fields.get("Precision", "nan"))
     except ValueError:
-        raise InputError(f"The Precision in '{path}' is not a number. Restore the file.") from None
-    return [
-        LoggedRun(
-            format=_FORMAT,
-            index_path=path,
-            data_path=entry.data_path,
-            algorithm=entry.fields.get("algId", ""),
-            problem={**problem, "problem_instance": instance},
-            evaluations=evaluations,
-            higher_is_better=False,
-            target=target if np.isfinite(target) else np.nan,
-        )
-        for instance, evaluations in entry.runs
-    ]
+        raise InputError(
+            f"The Precision in '{entry.index_path}' is not a number. Restore the file."
+        ) from None
+    return entry.logged_runs(_FORMAT, False, target if np.isfinite(target) else np.nan)
 
 
 def _trace(run: LoggedRun, blocks: Sequence[Block], score: str | None) -> Trace:

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from math import nan
 
 from bayesrank._core.errors import InputError
-from bayesrank.readers.formats.log_index import beside
+from bayesrank.readers.formats.log_index import LogFormat, LoggedRun, beside
 
 # The bound keeps the time linear on a line of quotes that never close.
 _FIELD = re.compile(r"""\b(\w++) *= *((['"]).{0,1000}?\3(?= *(?:,|$))|[^,]*)""")
@@ -19,16 +20,30 @@ class InfoEntry:
     """One data file: the fields that hold for it, and each run's instance and evaluations."""
 
     fields: dict[str, str]
+    index_path: str
     data_path: str
     runs: list[tuple[int, float | None]]
 
-    def problem(self) -> dict[str, str | int]:
-        """The descriptors that all its runs share."""
+    def logged_runs(
+        self, log_format: LogFormat, higher_is_better: bool | None, target: float = nan
+    ) -> list[LoggedRun]:
+        """Its runs, with what the format makes of the fields."""
         names = {"suite": "suite", "funcId": "function", "funcName": "function_name"}
-        problem: dict[str, str | int] = {
-            name: self.fields[key] for key, name in names.items() if self.fields.get(key)
-        }
-        return {**problem, "dimension": int(self.fields["DIM"])}
+        problem = {name: self.fields[key] for key, name in names.items() if self.fields.get(key)}
+        return [
+            LoggedRun(
+                format=log_format,
+                index_path=self.index_path,
+                data_path=self.data_path,
+                algorithm=self.fields.get("algId", ""),
+                settings={"info": self.fields.get("algInfo", "")},
+                problem={**problem, "dimension": int(self.fields["DIM"]), "problem_instance": i},
+                evaluations=evaluations,
+                higher_is_better=higher_is_better,
+                target=target,
+            )
+            for i, evaluations in self.runs
+        ]
 
 
 def is_info(text: str) -> bool:
@@ -53,7 +68,7 @@ def info_entries(text: str, path: str) -> list[InfoEntry]:
             # The bi-objective logger puts function and dimension before each file's name.
             fields = _checked({**header, **_fields(line[: match.start()])}, place)
             data_path = beside(path, fields.get("folder", ""), match[1])
-            entries.append(InfoEntry(fields=fields, data_path=data_path, runs=[]))
+            entries.append(InfoEntry(fields=fields, index_path=path, data_path=data_path, runs=[]))
             line, open_entry = line[match.end() :], True
         if not open_entry:
             raise InputError(f"{place} should name a .dat file. Restore the file.")

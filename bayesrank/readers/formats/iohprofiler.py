@@ -76,22 +76,10 @@ def _count(value: Any) -> int:
     return int(value)
 
 
-def info_runs(entry: InfoEntry, path: str) -> list[LoggedRun]:
+def info_runs(entry: InfoEntry) -> list[LoggedRun]:
     """The runs of one entry of an `.info` index. Only later versions state the direction."""
-    stated = entry.fields.get("maximization", "").upper()
-    return [
-        LoggedRun(
-            format=_FORMAT,
-            index_path=path,
-            data_path=entry.data_path,
-            algorithm=entry.fields.get("algId", ""),
-            settings={"info": entry.fields.get("algInfo", "")},
-            problem={**entry.problem(), "problem_instance": instance},
-            evaluations=evaluations,
-            higher_is_better={"T": True, "TRUE": True, "F": False, "FALSE": False}.get(stated),
-        )
-        for instance, evaluations in entry.runs
-    ]
+    truth = {"T": True, "TRUE": True, "F": False, "FALSE": False}
+    return entry.logged_runs(_FORMAT, truth.get(entry.fields.get("maximization", "").upper()))
 
 
 def _trace(run: LoggedRun, blocks: Sequence[Block], score: str | None) -> Trace:

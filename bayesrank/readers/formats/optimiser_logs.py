@@ -21,6 +21,7 @@ from bayesrank.readers.formats.iohprofiler import info_runs, is_ioh_json, json_r
 from bayesrank.readers.formats.log_index import Block, LoggedRun, Trace
 from bayesrank.readers.formats.log_labels import describe_runs, instance_descriptors, name_instances
 from bayesrank.readers.formats.request import Request, left_out_by_where, rows_where
+from bayesrank.readers.options import ENDINGS
 from bayesrank.readers.parsing.decoding import decode
 
 _ROW = re.compile(r"(?m)^[ \t]*[^%\s]")
@@ -31,16 +32,19 @@ def read_optimiser_logs(request: Request) -> Results | None:
     runs = _listed_runs(request)
     if runs is None:
         return None
+    allowed = ("where", "score", "instance", *ENDINGS)
+    request.options.refuse_all_but(allowed, f"'{request.name}' (optimisers' logs)")
     if not runs:
         raise InputError(f"The index files of '{request.name}' list no runs. Run the experiment.")
     table, notes = describe_runs(runs, request.name)
     table = name_instances(table, ()).sort_index()
-    keep = rows_where(table, request.where, request.name)
+    keep = rows_where(table, request.options.where, request.name)
     traces, unfinished = _read_traces(request, runs, keep.tolist())
     if not traces:
         raise InputError(f"'{request.name}' holds no finished run. Let the experiment finish.")
     algorithms = table["algorithm"][sorted(traces)].unique()
-    table = name_instances(table.loc[sorted(traces)], request.instance)
+    chosen = [name.strip() for names in request.options.instance for name in names.split(",")]
+    table = name_instances(table.loc[sorted(traces)], chosen)
     reading = Reading(
         source=request.name,
         layout=" and ".join(sorted({runs[i].format.name for i in traces})) + " logs",
@@ -62,8 +66,9 @@ def _listed_runs(request: Request) -> list[LoggedRun] | None:
                 indexes.append(json_runs(decode(data, path), path))
         elif is_info(text := decode(data, path)):
             entries = info_entries(text, path)
-            readers = [(coco_runs if is_coco(entry) else info_runs, entry) for entry in entries]
-            indexes.append([run for reader, entry in readers for run in reader(entry, path)])
+            indexes += [
+                coco_runs(entry) if is_coco(entry) else info_runs(entry) for entry in entries
+            ]
     return [run for index in indexes for run in index] if indexes else None
 
 
@@ -91,7 +96,7 @@ def _read_traces(
         for number, (position, run) in enumerate(zip(positions, listed, strict=True)):
             blocks = [block for matched, _ in files if (block := matched[number]) is not None]
             if keep[position] and blocks:
-                traces[position] = run.format.trace(run, blocks, request.score)
+                traces[position] = run.format.trace(run, blocks, request.options.score)
     left_out = []
     if interrupted:
         places = listing(dict.fromkeys(interrupted))
@@ -183,7 +188,7 @@ def _results(
         higher_is_better=higher,
         descriptors=instance_descriptors(table),
         reading=reading,
-        **{**endings, **request.endings},
+        **{**endings, **request.options.endings},
     )
 
 
@@ -194,13 +199,13 @@ def _directions(
     stated: dict[int, bool] = {}
     for (run, trace), code in zip(pairs, instance.codes.tolist(), strict=True):
         if (higher := trace.higher_is_better) is not None:
-            agreed_direction(higher, request.higher_is_better, f"'{run.index_path}'")
+            agreed_direction(higher, request.options.higher_is_better, f"'{run.index_path}'")
             if stated.setdefault(code, higher) != higher:
                 raise InputError(
                     f"'{run.index_path}' and another index disagree on whether "
                     f"'{instance.categories[code]}' is maximised. Correct one of them."
                 )
-    asked = request.higher_is_better
+    asked = request.options.higher_is_better
     if len(stated) < len(instance.categories) and not isinstance(asked, bool | np.bool_):
         raise InputError(
             f"The files of '{request.name}' do not say which direction is better, and bayesrank "

@@ -38,8 +38,10 @@ def read_preflib(request: Request) -> Results | None:
         found = [path for path in request.files if _is_unnamed_preflib(request, path)]
     if not found:
         return None
-    request.refuse(_LAYOUT, "score", "instance", *request.endings)
-    agreed_direction(False, request.higher_is_better, "PrefLib, whose scores are positions,")
+    request.options.refuse_all_but(("where",), f"'{request.name}' ({_LAYOUT})")
+    agreed_direction(
+        False, request.options.higher_is_better, "PrefLib, whose scores are positions,"
+    )
     names = [path.rpartition("/")[2] for path in found]
     labels = dict(zip(found, names if len(set(names)) == len(names) else found, strict=True))
     paths, where = pick_files(request, labels, "file", several=True)

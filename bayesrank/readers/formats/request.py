@@ -1,15 +1,17 @@
 """`Request`: the files that a format's reader is given, and what the user asked of them."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from bayesrank._core.arrays import Bools
 from bayesrank._core.errors import InputError, listing, unknown_name
+from bayesrank.readers.options import Options
+from bayesrank.readers.parsing.columns import Column
 from bayesrank.readers.parsing.decoding import decode
+from bayesrank.readers.parsing.frames import to_cells
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -18,11 +20,7 @@ class Request:
 
     files: Mapping[str, Callable[[], bytes]]
     name: str
-    higher_is_better: Any
-    where: Mapping[str, Sequence[str]]
-    score: str | None
-    instance: Sequence[str] = ()
-    endings: Mapping[str, Any] = field(default_factory=dict)
+    options: Options
 
     def paths(self, *endings: str) -> list[str]:
         """The files with one of these endings, in any letter case."""
@@ -31,15 +29,6 @@ class Request:
     def text(self, path: str) -> str:
         """A file's text."""
         return decode(self.files[path](), path)
-
-    def refuse(self, layout: str, *options: str) -> None:
-        """Refuse those of `options` that were given, since they mean nothing for this format."""
-        given = {"score": self.score, "instance": self.instance or None, **self.endings}
-        for option in options:
-            if given.get(option) is not None:
-                raise InputError(
-                    f"`{option}=` does not apply to '{self.name}' ({layout}). Leave it out."
-                )
 
 
 def find_name(name: object, known: Sequence[str], kind: str) -> str:
@@ -56,32 +45,11 @@ def rows_where(frame: pd.DataFrame, where: Mapping[str, Sequence[str]], name: st
     """Which rows have, in every column of `where`, one of the given values."""
     keep = np.ones(len(frame), dtype=bool)
     for key, wanted in where.items():
-        column = frame[find_name(key, list(frame.columns), "column")]
-        keep &= np.any([_rows_with(column, value, name) for value in wanted], axis=0)
+        heading = find_name(key, list(frame.columns), "column")
+        keep &= Column(heading, to_cells(frame[heading])).rows_with(wanted, name)
     if not keep.any():
         raise InputError(f"Nothing in '{name}' meets all of `where=`. Give fewer conditions.")
     return keep
-
-
-def _rows_with(column: pd.Series, value: object, name: str) -> Bools:
-    """The rows with this value, or else with one of the values that it lists between commas."""
-    if (hits := _equal(column, str(value))).any():
-        return hits
-    parts = [_equal(column, part.strip()) for part in str(value).split(",")]
-    if not all(part.any() for part in parts):
-        raise InputError(
-            f"Nothing in '{name}' has {column.name} = {value}. "
-            f"Choose from {listing(column.dropna().unique(), 12)}."
-        )
-    return np.asarray(np.any(parts, axis=0))
-
-
-def _equal(column: pd.Series, value: str) -> Bools:
-    if pd.api.types.is_numeric_dtype(column):
-        return np.asarray(column == pd.to_numeric(value, errors="coerce"), dtype=bool)
-    text = column.astype(str)
-    hits = text == value
-    return np.asarray(hits if hits.any() else text.str.casefold() == value.casefold(), dtype=bool)
 
 
 def left_out_by_where(keep: Bools, things: str) -> tuple[str, ...]:
@@ -97,7 +65,7 @@ def pick_files(
 
     `labels` gives each path's value for `key`. With `several`, the user may pool some by name.
     """
-    own = {name: values for name, values in request.where.items() if name.casefold() == key}
+    own = {name: values for name, values in request.options.where.items() if name.casefold() == key}
     frame = pd.DataFrame({key: list(labels.values())}, index=list(labels))
     paths = list(frame.index[rows_where(frame, own, request.name)])
     if len(paths) > 1 and not (own and several):
@@ -105,4 +73,6 @@ def pick_files(
             f"'{request.name}' holds {len(paths):,} separate studies: {listing(frame[key][paths])}."
             f' Read one of them, or pick it with `where={{"{key}": "{labels[paths[0]]}"}}`.'
         )
-    return paths, {name: values for name, values in request.where.items() if name not in own}
+    return paths, {
+        name: values for name, values in request.options.where.items() if name not in own
+    }

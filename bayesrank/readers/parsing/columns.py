@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from bayesrank._core.arrays import Bools, Floats, Ints
+from bayesrank._core.errors import InputError, listing
 from bayesrank.data.descriptors.strata import value_text
 from bayesrank.readers.parsing import vocabulary
 from bayesrank.readers.parsing.cell_text import parse_cell
@@ -143,9 +144,33 @@ class Column:
         values = [c.with_comma if c.with_point is None else c.with_point for c in cells]
         return np.array(values, dtype=np.float64)
 
+    def rows_with(self, wanted: Iterable[str], source: str) -> Bools:
+        """The rows with one of these values, or of those that a value lists between commas."""
+        names, chosen = self.labels.names, np.zeros(len(self.labels), dtype=bool)
+        for value in wanted:
+            hits = [_meant_by(value, names)]
+            if not hits[0].any():
+                hits = [_meant_by(part.strip(), names) for part in value.split(",")]
+            if not all(part.any() for part in hits):
+                raise InputError(
+                    f"No row of '{source}' has {self.name} = {value}. "
+                    f"Choose from {listing(names, 12)}."
+                )
+            chosen |= np.any(hits, axis=0)
+        return chosen[self.labels.codes]
+
     def take(self, rows: Ints) -> "Column":
         """Some of the rows."""
         return replace(self, cells=self.cells.take(rows))
+
+
+def _meant_by(value: str, names: list[str]) -> Bools:
+    """The labels that `value` means: itself, or else another spelling of it."""
+    if value in names:
+        return np.array([name == value for name in names])
+    if (number := parse_cell(value).with_point) is not None:
+        return np.array([parse_cell(name).with_point == number for name in names])
+    return np.array([name.casefold() == value.strip().casefold() for name in names])
 
 
 def text_cells(texts: Iterable[str]) -> pa.ChunkedArray:

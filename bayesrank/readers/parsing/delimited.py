@@ -120,15 +120,9 @@ def _stacked(grids: list[CellGrid]) -> CellGrid:
     n_columns = max(len(grid.cells) for grid in grids)
     n_written = sum(len(grid.lines) * len(grid.cells) for grid in grids)
     check_padding(sum(len(grid.lines) for grid in grids), n_columns, n_written, grids[0].name)
-    cells = []
-    for position in range(n_columns):
-        chunks = []
-        for grid in grids:
-            if position < len(grid.cells):
-                chunks += grid.cells[position].chunks
-            else:
-                chunks.append(pa.repeat(pa.scalar("", pa.string()), len(grid.lines)))
-        cells.append(pa.chunked_array(chunks))
+    parts = [pa.table(grid.cells, list(map(str, range(len(grid.cells))))) for grid in grids]
+    columns = pa.concat_tables(parts, promote_options="default").columns
+    cells = [column.fill_null("") if column.null_count else column for column in columns]
     lines = np.concatenate([grid.lines for grid in grids])
     widths = np.concatenate([grid.widths for grid in grids])
     return CellGrid(name=grids[0].name, cells=cells, lines=lines, widths=widths)

@@ -3,6 +3,7 @@
 import io
 import json
 import re
+from collections import Counter
 from typing import Any
 
 import pyarrow as pa
@@ -82,10 +83,7 @@ def _json_table(text: str, name: str, account: Account) -> SourceTable:
     def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         mapping = dict(pairs)
         if len(mapping) < len(pairs):
-            keys = [key for key, _ in pairs]
-            repeated = next(
-                key for key, kept in zip(keys, [*mapping, None], strict=False) if key != kept
-            )
+            repeated = Counter(key for key, _ in pairs).most_common(1)[0][0]
             raise InputError(f"'{name}' has the key '{repeated}' twice in one object. Rename one.")
         return mapping
 

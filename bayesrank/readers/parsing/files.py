@@ -9,7 +9,8 @@ import sys
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
@@ -25,15 +26,7 @@ _COMPRESSIONS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"BZh91AY": bz2.open,
     b"\xfd7zXZ\x00": lzma.open,
 }
-_DAMAGE = (
-    OSError,
-    EOFError,
-    ValueError,
-    RuntimeError,
-    zlib.error,
-    lzma.LZMAError,
-    zipfile.BadZipFile,
-)
+_DAMAGE = (zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 
 
@@ -110,33 +103,32 @@ def _read_path(path: Path) -> bytes:
 def _of_bytes(data: bytes, name: str) -> Files:
     data = _decompressed(data, name)
     if data.startswith(b"PK\x03\x04"):
-        archive = _open_zip(data, name)
+        with _refusing_damage(name):
+            archive = zipfile.ZipFile(io.BytesIO(data))
+        check_limit(len(archive.infolist()), MAX_FILES, "files", name, "Give a smaller archive.")
+        check_size(sum(member.file_size for member in archive.infolist()), name)
         if not _WORKBOOK_PARTS & set(archive.namelist()):
-            members = [
-                m for m in archive.infolist() if not m.is_dir() and not _is_hidden(m.filename)
-            ]
-            loaders = {m.filename.replace("\\", "/"): partial(_member, archive, m) for m in members}
+            loaders = {
+                path.replace("\\", "/"): partial(_unpacked, archive.open, path, path)
+                for path in archive.namelist()
+                if not path.endswith("/") and not _is_hidden(path)
+            }
             return _limited(name, dict(sorted(loaders.items())))
-    if data[257:262] == b"ustar" and b"\x00" in data[:257]:
+    if tarfile.is_tarfile(io.BytesIO(data)):
         return _of_tar(data, name)
     return Files(name, {_without_compression(name): lambda: data})
 
 
 def _of_tar(data: bytes, name: str) -> Files:
-    """Each member is a slice of the archive. Links are not followed."""
-
-    def content(member: tarfile.TarInfo) -> bytes:
-        return data[member.offset_data : member.offset_data + member.size]
-
+    """Links are not followed."""
     loaders = {}
-    try:
-        with tarfile.open(fileobj=io.BytesIO(data), mode="r:") as archive:
-            for count, member in enumerate(archive, 1):
-                check_limit(count, MAX_FILES, "files or more", name, "Give a smaller archive.")
-                if member.isfile() and not member.issparse() and not _is_hidden(member.name):
-                    loaders[PurePosixPath(member.name).as_posix()] = partial(content, member)
-    except tarfile.TarError:
-        raise _damaged(name) from None
+    with _refusing_damage(name):
+        archive = tarfile.TarFile(fileobj=io.BytesIO(data))
+        for count, member in enumerate(archive, 1):
+            check_limit(count, MAX_FILES, "files or more", name, "Give a smaller archive.")
+            if member.isfile() and not member.issparse() and not _is_hidden(member.name):
+                path = PurePosixPath(member.name).as_posix()
+                loaders[path] = partial(_unpacked, archive.extractfile, member, path)
     return _limited(name, dict(sorted(loaders.items())))
 
 
@@ -181,37 +173,25 @@ def _without_compression(name: str) -> str:
     return stem if suffix.lower() in {".gz", ".bz2", ".xz"} else name
 
 
-def _damaged(name: str) -> InputError:
-    return InputError(f"'{name}' is damaged, cut short or encrypted. Copy or compress it again.")
-
-
 def _decompressed(data: bytes, name: str) -> bytes:
     for magic, opener in _COMPRESSIONS.items():
         if data.startswith(magic):
-            try:
-                return read_limited(opener(io.BytesIO(data)), name)
-            except InputError:
-                raise
-            except _DAMAGE:
-                raise _damaged(name) from None
+            return _unpacked(opener, io.BytesIO(data), name)
     return data
 
 
-def _open_zip(data: bytes, name: str) -> zipfile.ZipFile:
-    try:
-        archive = zipfile.ZipFile(io.BytesIO(data))
-    except _DAMAGE:
-        raise _damaged(name) from None
-    check_limit(len(archive.infolist()), MAX_FILES, "files", name, "Give a smaller archive.")
-    check_size(sum(member.file_size for member in archive.infolist()), name)
-    return archive
+def _unpacked(opener: Callable[[Any], Any], packed: object, name: str) -> bytes:
+    with _refusing_damage(name), opener(packed) as stream:
+        return read_limited(stream, name)
 
 
-def _member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
+@contextmanager
+def _refusing_damage(name: str) -> Iterator[None]:
     try:
-        with archive.open(member) as stream:
-            return read_limited(stream, member.filename)
+        yield
     except InputError:
         raise
-    except _DAMAGE:
-        raise _damaged(member.filename) from None
+    except (OSError, EOFError, ValueError, RuntimeError, *_DAMAGE):
+        raise InputError(
+            f"'{name}' is damaged, cut short or encrypted. Copy or compress it again."
+        ) from None

@@ -36,7 +36,7 @@ class LongText:
         if quoted and self._holds(f'{separator} "'):
             return None
         buffer = pa.py_buffer(self.data)[self.start : self.stop]
-        n_lines = _count_lines(buffer)
+        n_lines = self.data.count(b"\n", self.start, self.stop)
         check_padding(n_lines, n_columns, len(buffer), name)
         names = [str(position) for position in range(n_columns)]
         try:
@@ -80,9 +80,3 @@ def _is_utf8(data: bytes) -> bool:
         return data.isascii() or bool(data.decode())
     except UnicodeDecodeError:
         return False
-
-
-def _count_lines(buffer: pa.Buffer) -> int:
-    codes = np.frombuffer(buffer, dtype=np.uint8)
-    starts = range(0, len(codes), _BLOCK_BYTES)
-    return sum(int(np.count_nonzero(codes[n : n + _BLOCK_BYTES] == ord("\n"))) for n in starts)

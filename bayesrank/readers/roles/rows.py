@@ -6,10 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from bayesrank._core.arrays import Bools
-from bayesrank._core.errors import InputError, listing
+from bayesrank._core.errors import listing
 from bayesrank.readers.options import Options
 from bayesrank.readers.parsing import vocabulary
-from bayesrank.readers.parsing.cell_text import parse_cell
 from bayesrank.readers.parsing.columns import Column
 from bayesrank.readers.parsing.table import SourceTable
 from bayesrank.readers.roles.summaries import sums_up
@@ -109,35 +108,13 @@ def selected(table: SourceTable, options: Options) -> SourceTable:
     """The rows that `where` picks."""
     for name, wanted in options.where.items():
         column = table.find(name)
-        names, chosen = column.labels.names, np.zeros(len(column.labels), dtype=bool)
-        for value in wanted:
-            hits = _matching(names, value)
-            if not hits.any() and "," in value:
-                parts = [_matching(names, part.strip()) for part in value.split(",")]
-                hits = np.any(parts, axis=0) & all(part.any() for part in parts)
-            if not hits.any():
-                raise InputError(
-                    f"No row of '{table.name}' has {column.name} = {value}. "
-                    f"Choose from {listing(names, 12)}."
-                )
-            chosen |= hits
-        keep = chosen[column.labels.codes]
+        keep = column.rows_with(wanted, table.name)
         table.account.notes.append(
             f"Only the {keep.sum():,} of {len(keep):,} rows where '{column.name}' is "
             f"{listing(wanted)} were read."
         )
         table = table.keep(keep)
     return table
-
-
-def _matching(names: list[str], value: str) -> Bools:
-    """The labels that `value` means: itself, or else another spelling of it."""
-    if value in names:
-        return np.array([name == value for name in names])
-    number = parse_cell(value).with_point
-    if number is not None:
-        return np.array([parse_cell(name).with_point == number for name in names])
-    return np.array([name.casefold() == value.strip().casefold() for name in names])
 
 
 def _are_algorithms(table: SourceTable, column: Column, marked: Bools) -> Bools:

@@ -6,6 +6,8 @@ import pytest
 import bayesrank as br
 from bayesrank.data.rankings.run_summaries import summarise_runs
 from bayesrank.readers.formats import read_files
+from bayesrank.readers.options import checked_options
+from bayesrank.readers.parsing.files import Files
 
 COCO_HEADER = "% f evaluations | g evaluations | best noise-free fitness - Fopt (7.9e+01) | x1\n"
 
@@ -14,18 +16,13 @@ COCO_HEADER = "% f evaluations | g evaluations | best noise-free fitness - Fopt 
 def read_texts():
     """Read a mapping of paths to their text, as if it were a folder."""
 
-    def read(texts, higher_is_better=None, where=None, score=None, **options):
-        data = {
-            path: text.encode() if isinstance(text, str) else text for path, text in texts.items()
+    def read(texts, higher_is_better=None, **options):
+        loaders = {
+            path: (text.encode() if isinstance(text, str) else text).__bytes__
+            for path, text in texts.items()
         }
-        return read_files(
-            {path: content.__bytes__ for path, content in data.items()},
-            name="study",
-            higher_is_better=higher_is_better,
-            where=where or {},
-            score=score,
-            **options,
-        )
+        options = checked_options({"higher_is_better": higher_is_better, **options})
+        return read_files(Files("study", loaders), options)
 
     return read
 

@@ -24,7 +24,7 @@ def test_a_run_that_gave_up_does_unless_it_is_kept(read_texts, coco_folder):
     files = coco_folder("A", [(1, 20, [(1, 5.0), (20, 1.0)])]) | coco_folder("B", SLOW)
     with pytest.warns(DataWarning, match="end well before"):
         assert read_texts(files).to_frame()["score"].tolist() == [1, 4]
-    kept = read_texts(files, endings={"after_end": "keep", "budget": None})
+    kept = read_texts(files, after_end="keep")
     assert kept.to_frame()["score"].tolist() == [1, 0.5]
 
 
