@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy import stats
@@ -117,17 +117,38 @@ def test_too_few_resamples_for_the_correction_are_pointed_out(study):
         pairwise(study(np.tile(MEANS, (3, 1))), test="bootstrap", n_resamples=50, rng=1)
 
 
+def has_grounds_to_refuse(test, scores):
+    """What each test needs, from its definition: (instance, algorithm, run), lower is better."""
+    ran = ~np.isnan(scores)
+    if ran.any(axis=(0, 2)).sum() < 2:
+        return True
+    if test in ("mann-whitney", "friedman", "kruskal-wallis"):
+        return not (ran.any(axis=2).sum(axis=1) > 1).any()
+    if test in ("wilcoxon", "mcnemar", "quade"):
+        return not ran.all()
+    if not np.isfinite(scores).all():
+        return True
+    if test == "bootstrap":
+        return scores[:, 0].size < 2
+    if test == "anova":
+        blocks = scores.mean(axis=2) if len(scores) > 1 else scores[0].T
+        return np.allclose(np.diff(np.diff(blocks, axis=0), axis=1), 0)
+    return False
+
+
+SHAPES = st.tuples(st.integers(1, 3), st.integers(2, 3), st.integers(1, 2))
+FINITE = [0.1, 0.1, 0.3, 0.0]
+
+
 @pytest.mark.filterwarnings("ignore::bayesrank.DataWarning")
 @pytest.mark.filterwarnings("error::RuntimeWarning")
-@settings(max_examples=25)
+@settings(max_examples=30)
 @given(
-    arrays(
-        float,
-        st.tuples(st.integers(1, 3), st.integers(2, 3), st.integers(1, 2)),
-        elements=st.sampled_from([0.1, 0.1, 0.3, 0.0, np.inf, -np.inf, np.nan]),
-        fill=st.nothing(),
+    st.sampled_from([FINITE, [*FINITE, np.inf], [*FINITE, np.inf, -np.inf, np.nan]]).flatmap(
+        lambda values: arrays(float, SHAPES, elements=st.sampled_from(values), fill=st.nothing())
     )
 )
+@example(RUNS[:3, :, :2].copy())
 def test_any_table_gives_a_real_pvalue_or_our_own_error(study, scores):
     scores[0, 0, 0] = 0.1
     results = study(scores)
@@ -135,13 +156,15 @@ def test_any_table_gives_a_real_pvalue_or_our_own_error(study, scores):
         try:
             table = pairwise(results, test=test, target=0.1 if test == "mcnemar" else None, rng=1)
         except InputError:
-            continue
-        assert (table["corrected_pvalue"].between(0, 1) == (table["verdict"] != "untested")).all()
+            assert has_grounds_to_refuse(test, scores)
+        else:
+            tested = table["verdict"] != "untested"
+            assert tested.any() and (table["corrected_pvalue"].between(0, 1) == tested).all()
     for test in ("friedman", "aligned-ranks", "quade", "kruskal-wallis", "anova"):
         try:
             assert baselines.omnibus(results, test=test)["pvalue"].between(0, 1).all()
         except InputError:
-            continue
+            assert has_grounds_to_refuse(test, scores)
 
 
 @pytest.mark.parametrize(
