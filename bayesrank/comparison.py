@@ -7,11 +7,14 @@ import pandas as pd
 
 from bayesrank._core.errors import InputError
 from bayesrank._core.formatting import format_frame, format_pvalue
+from bayesrank._core.notes import Note
 from bayesrank.baselines.corrections import Correction
 from bayesrank.baselines.post_hoc import PostHocResult, posthoc
 from bayesrank.posterior.fit import Fit
 from bayesrank.posterior.frames import share_error
 
+# Kinds of note.
+AGREEMENT, FIT_WARNING = "agreement", "warning of the fit"
 _DECIDED = ["better", "worse"]
 _LEGEND = (
     "'opposite': they decide opposite ways; 'test only' and 'posterior only': just one decides; "
@@ -182,7 +185,8 @@ def _algorithms(
 def _notes(fit: Fit, pairs: pd.DataFrame) -> list[str]:
     n_differing, settings = int((pairs["disagreement"] != "").sum()), fit.settings
     differ = f"The two methods differ on {n_differing:,} of {len(pairs):,} pairs. {_LEGEND}"
-    notes = [differ if n_differing else "The two methods agree on every pair."]
+    agreement = differ if n_differing else "The two methods agree on every pair."
+    notes: list[str] = [Note(agreement, AGREEMENT)]
     if (pairs["disagreement"] == "posterior only").any():
         notes.append(
             "The posterior rests on its model and is not corrected for the number of pairs, so it "
@@ -192,4 +196,4 @@ def _notes(fit: Fit, pairs: pd.DataFrame) -> list[str]:
         notes.append(f"The model sees places up to {settings.depth}, and the tests see all.")
     if settings.by or settings.covariates:
         notes.append("The tests take all instances together, without strata or covariates.")
-    return [*notes, *(str(warning) for warning in fit.warnings)]
+    return [*notes, *(Note(str(warning), FIT_WARNING) for warning in fit.warnings)]

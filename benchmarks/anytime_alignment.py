@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 from bayesrank.anytime import effort_grid
-from bayesrank.data.traces.from_logs import results_from_traces
+from bayesrank.data.logs.results import results_from_traces
 
 N_ROWS, N_ALGORITHMS, N_INSTANCES = 10_000_000, 10, 100
 

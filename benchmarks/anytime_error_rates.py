@@ -7,7 +7,7 @@ import numpy as np
 
 from bayesrank.anytime import pvalue_curves
 from bayesrank.anytime.power_law import fit_line
-from bayesrank.data.traces.from_logs import results_from_traces
+from bayesrank.data.logs.results import results_from_traces
 
 N_STUDIES, N_FITS, N_EFFORTS = 400, 2000, 30
 

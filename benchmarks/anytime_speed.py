@@ -17,7 +17,7 @@ import pymc as pm
 import pytensor.tensor as pt
 
 from bayesrank.anytime import prob_best_curves
-from bayesrank.data.traces.from_logs import results_from_traces
+from bayesrank.data.logs.results import results_from_traces
 
 N_INSTANCES, N_ALGORITHMS = 30, 8
 EFFORTS = np.geomspace(10, 1e6, 50)

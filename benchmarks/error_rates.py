@@ -19,7 +19,7 @@ from bayesrank.baselines.layout import Treatment, whole_study
 from bayesrank.baselines.omnibus_table import omnibus_of
 from bayesrank.baselines.post_hoc import posthoc_of
 from bayesrank.baselines.rates import rate_bounds
-from bayesrank.data.results import Results
+from bayesrank.data.results import from_records
 from bayesrank.tables import render
 
 SIZES = (10, 20, 50)
@@ -72,7 +72,7 @@ def equal_means(shape, n, rng):
 
 def several(shape, n, rng):
     """Five alike algorithms. A post-hoc procedure errs if it separates any pair."""
-    results = Results._from_records(
+    results = from_records(
         algorithm=np.tile(np.arange(N_ALGORITHMS), n),
         instance=np.repeat(np.arange(n), N_ALGORITHMS),
         score=SHAPES[shape](rng.random(n * N_ALGORITHMS)),

@@ -9,6 +9,7 @@ import pandas as pd
 from scipy.special import log_softmax, ndtr
 
 import bayesrank as br
+from bayesrank.data.results import from_records
 
 Floats = np.ndarray
 
@@ -48,7 +49,7 @@ def as_results(
     """Results in which higher is better, with the algorithms named a0, a1, ..."""
     instance, algorithm, run = np.indices(scores.shape).reshape(3, -1)
     names = [f"a{number}" for number in range(scores.shape[1])]
-    return br.Results._from_records(
+    return from_records(
         algorithm=pd.Categorical.from_codes(algorithm, names),
         instance=instance,
         run=run,

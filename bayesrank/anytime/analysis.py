@@ -21,7 +21,8 @@ from bayesrank.anytime.running_time import TimeToTarget, time_to_target
 from bayesrank.anytime.success import RateTest, success_curves
 from bayesrank.data.normalisation import PerInstance
 from bayesrank.data.results import Results
-from bayesrank.data.traces.best_so_far import effort_text, record_text, traces_of
+from bayesrank.data.snapshots import record_text, traces_of
+from bayesrank.data.traces.best_so_far import effort_text
 from bayesrank.data.traces.steps import effort_kind
 
 _SHARE_OF_TESTS = 0.2

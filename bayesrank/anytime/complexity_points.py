@@ -12,8 +12,10 @@ from bayesrank.anytime.target import hitting_efforts
 from bayesrank.data.descriptors.strata import stratify
 from bayesrank.data.normalisation import PerInstance, in_words
 from bayesrank.data.results import Results
+from bayesrank.data.scores import record_labels
 from bayesrank.data.selection import descriptor, descriptor_name
-from bayesrank.data.traces.best_so_far import CUT_SHORT, record_text, traces_of
+from bayesrank.data.snapshots import record_text, traces_of
+from bayesrank.data.traces.best_so_far import CUT_SHORT
 
 _SIZE_NAMES = {"n", "size", "instance_size", "problem_size", "dim", "dimension", "cities", "nodes"}
 
@@ -60,7 +62,9 @@ def measured_points(
             f"The effort of {record_text(results, record)} is {efforts[record]:g} {unit}, which "
             "has no logarithm. Count operations, use a finer clock, or leave that size out."
         )
-    runs = pd.DataFrame({"algorithm": results._labels("algorithm"), "effort": np.log(efforts)})
+    runs = pd.DataFrame(
+        {"algorithm": record_labels(results, "algorithm"), "effort": np.log(efforts)}
+    )
     runs["position"] = results.data["instance_index"].values
     cells = runs.dropna().groupby(["algorithm", "position"], observed=True)["effort"]
     points = np.exp(cells.mean().where(cells.max() < np.inf)).reset_index()

@@ -20,7 +20,9 @@ from bayesrank.anytime.best_curves import BestCurves, span_text
 from bayesrank.anytime.grid import Axis, axis_of, require_results
 from bayesrank.baselines.layout import require_rivals
 from bayesrank.data.results import Results
-from bayesrank.data.traces.best_so_far import effort_text, traces_of
+from bayesrank.data.scores import record_losses
+from bayesrank.data.snapshots import traces_of
+from bayesrank.data.traces.best_so_far import effort_text
 from bayesrank.inference import fit_evidence
 from bayesrank.models.evidence import Evidence
 from bayesrank.models.options import checked_evidence
@@ -103,7 +105,7 @@ def prob_best_curves(
 
 
 def _solved_share(results: Results) -> float:
-    solved = results.data["instance_index"].values[results._losses() < np.inf]
+    solved = results.data["instance_index"].values[record_losses(results) < np.inf]
     return len(np.unique(solved)) / len(results.instances)
 
 

@@ -12,7 +12,7 @@ from bayesrank._core.arrays import Floats
 from bayesrank._core.errors import InputError, warn
 from bayesrank._core.validation import check_count
 from bayesrank.data.results import Results
-from bayesrank.data.traces.best_so_far import KEEP_REMEDY, ended_message, snapshot, traces_of
+from bayesrank.data.snapshots import KEEP_REMEDY, ended_message, snapshot, traces_of
 from bayesrank.data.traces.steps import Steps, effort_kind
 
 N_EFFORTS = 50

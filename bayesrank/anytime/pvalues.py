@@ -22,8 +22,8 @@ from bayesrank.baselines.rank_sums import mann_whitney
 from bayesrank.baselines.samples import Differences, mid_ranks
 from bayesrank.baselines.signed_ranks import signed_rank_test
 from bayesrank.data.rankings.gaps import gaps_as_failures
-from bayesrank.data.rankings.tie_rule import sort_into_places
 from bayesrank.data.results import Results
+from bayesrank.data.tie_rule import sort_into_places
 
 Test = Literal["mann-whitney", "wilcoxon", "bootstrap"]
 PAIR_DIMS = ("effort", "algorithm", "opponent")

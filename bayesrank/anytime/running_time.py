@@ -14,7 +14,7 @@ from bayesrank.anytime.units import warn_of_gaps
 from bayesrank.baselines.bootstrap import bootstrap_interval
 from bayesrank.data.normalisation import PerInstance, in_words
 from bayesrank.data.results import Results
-from bayesrank.data.traces.best_so_far import traces_of
+from bayesrank.data.snapshots import traces_of
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)

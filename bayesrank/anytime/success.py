@@ -21,7 +21,8 @@ from bayesrank.baselines.rates import RATE_TESTS, mcnemar_test, rate_bounds
 from bayesrank.baselines.signed_ranks import wilcoxon
 from bayesrank.data.normalisation import PerInstance, in_words
 from bayesrank.data.results import Results
-from bayesrank.data.traces.best_so_far import KEEP_REMEDY, effort_text, record_text, traces_of
+from bayesrank.data.snapshots import KEEP_REMEDY, record_text, traces_of
+from bayesrank.data.traces.best_so_far import effort_text
 
 RateTest = Literal["fisher", "boschloo", "barnard", "taillard"]
 # The successes and the runs of two algorithms on each instance -> that the first does better.

@@ -3,10 +3,10 @@
 import numpy as np
 
 from bayesrank._core.arrays import Floats
+from bayesrank.data.logs.after_last_row import reaches
 from bayesrank.data.normalisation import PerInstance, per_instance
 from bayesrank.data.results import Results
-from bayesrank.data.traces.after_last_row import reaches
-from bayesrank.data.traces.best_so_far import traces_of
+from bayesrank.data.snapshots import traces_of
 
 
 def hitting_efforts(results: Results, target: PerInstance, unit: str) -> Floats:

@@ -10,6 +10,7 @@ from bayesrank.baselines.blocks import Blocks
 from bayesrank.data.rankings.gaps import count_gaps
 from bayesrank.data.rankings.run_summaries import summarise_runs
 from bayesrank.data.results import Results
+from bayesrank.data.scores import record_losses
 
 _UNEVEN = (
     "Each algorithm is summarised over its own instances, so the figures are not comparable. "
@@ -20,7 +21,7 @@ _UNEVEN = (
 def losses_by_algorithm(results: Results, how: Literal["mean", "median"]) -> list[Floats]:
     """Each algorithm's loss in each unit, with NaN where it is unknown."""
     if len(results.instances) == 1:
-        loss, algorithm = results._losses(), results.data["algorithm_index"].values
+        loss, algorithm = record_losses(results), results.data["algorithm_index"].values
         return [loss[algorithm == position] for position in range(len(results.algorithms))]
     cells = summarise_runs(results, how)
     return list(cells.table(cells.loss).T)

@@ -19,7 +19,7 @@ from bayesrank.baselines.layout import (
 )
 from bayesrank.baselines.outcomes import FriedmanResult, OmnibusResult
 from bayesrank.baselines.samples import finite_size, mid_ranks
-from bayesrank.data.rankings.tie_rule import RELATIVE_PRECISION
+from bayesrank.data.tie_rule import RELATIVE_PRECISION
 
 _FULL_AGREEMENT = "All rows agree, so F is infinite; its p-value is the chance of such agreement."
 

@@ -10,9 +10,9 @@ import pandas as pd
 from bayesrank._core.arrays import Bools, Floats, Ints
 from bayesrank._core.errors import InputError, listing
 from bayesrank.baselines.samples import Differences
-from bayesrank.data.normalisation import Normalisation
-from bayesrank.data.rankings.tie_rule import RELATIVE_PRECISION, sort_into_places
 from bayesrank.data.results import Results
+from bayesrank.data.scores import Normalisation
+from bayesrank.data.tie_rule import RELATIVE_PRECISION, sort_into_places
 
 Unit: TypeAlias = Literal["instance", "run"]
 

@@ -24,9 +24,9 @@ from bayesrank.baselines.resampling import (
     studentised,
 )
 from bayesrank.baselines.samples import finite_size, paired_differences, require_finite, unit_of
-from bayesrank.data.rankings.tie_rule import RELATIVE_PRECISION
 from bayesrank.data.records import encode
 from bayesrank.data.results import Results
+from bayesrank.data.tie_rule import RELATIVE_PRECISION
 
 IntervalMethod = Literal["percentile", "bca", "t"]
 

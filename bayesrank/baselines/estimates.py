@@ -29,9 +29,9 @@ from bayesrank.baselines.rates import RateMethod, rate_bounds
 from bayesrank.baselines.resampling import Statistic, generator
 from bayesrank.baselines.samples import unit_of
 from bayesrank.data.normalisation import PerInstance, in_words, per_instance
-from bayesrank.data.rankings.tie_rule import RELATIVE_PRECISION
 from bayesrank.data.results import Results
 from bayesrank.data.selection import positions_of
+from bayesrank.data.tie_rule import RELATIVE_PRECISION
 
 _QUANTILES = {"min": 0.0, "q25": 0.25, "median": 0.5, "q75": 0.75, "max": 1.0}
 _STATISTIC_NAMES = {"mean": "mean", "median": "median", "iqm": "interquartile mean"}

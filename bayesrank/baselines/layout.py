@@ -16,6 +16,7 @@ from bayesrank.data.rankings.from_scores import paired_instances
 from bayesrank.data.rankings.gaps import count_gaps, gaps_as_failures
 from bayesrank.data.rankings.run_summaries import summarise_runs
 from bayesrank.data.results import Results
+from bayesrank.data.scores import record_losses
 
 By: TypeAlias = str | Sequence[str] | None
 CombineRuns: TypeAlias = Literal["mean", "median", "pool"] | None
@@ -157,7 +158,7 @@ def _summaries(results: Results, how: Literal["mean", "median"]) -> tuple[Ints, 
 
 
 def _runs(results: Results) -> tuple[Ints, Floats]:
-    data, loss = results.data, results._losses()
+    data, loss = results.data, record_losses(results)
     instance, algorithm = data["instance_index"].values, data["algorithm_index"].values
     # Runs are sorted by id, so matching ids have equal places.
     place = place_in_group(group_starts(instance, algorithm), len(loss))

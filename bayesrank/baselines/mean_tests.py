@@ -20,7 +20,7 @@ from bayesrank.baselines.outcomes import (
 )
 from bayesrank.baselines.resampling import Design, batches, generator, row_means, studentised
 from bayesrank.baselines.samples import as_sample, paired_differences, require_finite
-from bayesrank.data.rankings.tie_rule import RELATIVE_PRECISION
+from bayesrank.data.tie_rule import RELATIVE_PRECISION
 
 # Exact permutation tests list the subset sums of each half of the scores.
 SUMS_BY_DEFAULT, SUMS_AT_MOST = 2**15, 2**22

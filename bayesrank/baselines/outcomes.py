@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike
 from bayesrank._core.arrays import Bools
 from bayesrank._core.formatting import format_number, format_pvalue
 from bayesrank._core.validation import check_choice
-from bayesrank.data.normalisation import Normalisation
-from bayesrank.data.rankings.tie_rule import RELATIVE_PRECISION
+from bayesrank.data.scores import Normalisation
+from bayesrank.data.tie_rule import RELATIVE_PRECISION
 
 Alternative: TypeAlias = Literal["two-sided", "less", "greater"]
 Method: TypeAlias = Literal["exact", "sampled", "asymptotic"]

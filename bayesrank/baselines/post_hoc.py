@@ -40,7 +40,7 @@ from bayesrank.baselines.pairs import (
     with_verdicts,
 )
 from bayesrank.baselines.resolution import notes_on_size
-from bayesrank.data.normalisation import Normalisation
+from bayesrank.data.scores import Normalisation
 from bayesrank.data.selection import positions_of
 
 MAX_GROUPS = 10_000

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from bayesrank._core.arrays import Floats
 from bayesrank._core.errors import InputError
-from bayesrank.data.rankings.tie_rule import RELATIVE_PRECISION, sort_into_places
+from bayesrank.data.tie_rule import RELATIVE_PRECISION, sort_into_places
 
 _ON_NAN = "Leave out a run that did not take place, and give a failed one the infinitely bad score."
 

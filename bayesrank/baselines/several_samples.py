@@ -14,8 +14,8 @@ from bayesrank.baselines.blocks import Blocks
 from bayesrank.baselines.layout import Treatment, require_rivals, unpaired_strata, whole_study
 from bayesrank.baselines.outcomes import OmnibusResult
 from bayesrank.baselines.samples import as_sample, mid_ranks, require_finite, unit_of
-from bayesrank.data.rankings.tie_rule import RELATIVE_PRECISION
 from bayesrank.data.results import Results
+from bayesrank.data.tie_rule import RELATIVE_PRECISION
 
 SMALL_EXPECTED_COUNT = 5
 

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from bayesrank._core.errors import InputError, warn
-from bayesrank.data.rankings.gaps import never_ran
-from bayesrank.data.reading import Reading
-from bayesrank.data.results import Results
+from bayesrank._core.notes import of_kind
+from bayesrank.data.reading import NO_SCORE, Reading
+from bayesrank.data.results import Results, from_records
 
 _LABELS = ["instance", "algorithm", "run"]
 _PLACES = {"place", "rank"}
@@ -54,14 +54,15 @@ def merge(study: Results, added: Results) -> Results:
     runs = _agreed([part.run_descriptors for part in parts], "run")
     runs = runs.reindex(runs.index.union(records["run"].unique(), sort=False))
     # An algorithm that was left out for lack of scores may have some now.
-    stale = {never_ran(name) for name in added.algorithms}
-    left_out = [entry for part in parts for entry in part.reading.left_out if entry not in stale]
+    left_out = [entry for part in parts for entry in part.reading.left_out]
+    stale = [note for note in of_kind(left_out, NO_SCORE) if note.subject in added.algorithms]
+    left_out = [entry for entry in left_out if entry not in stale]
     if {study.higher_is_better, added.higher_is_better} == {True, False}:
         raise InputError(
             f"In the earlier results {study.direction}, and in the added ones {added.direction}. "
             "Read both in one direction."
         )
-    return Results._from_records(
+    return from_records(
         algorithm=pd.Categorical(
             records["algorithm"],
             categories=list(dict.fromkeys(study.algorithms + added.algorithms)),

@@ -3,72 +3,33 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from numbers import Real
-from typing import TYPE_CHECKING, Literal, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
-import xarray as xr
 
 from bayesrank._core.arrays import Bools, Floats, Ints
 from bayesrank._core.errors import InputError, listing, warn
 from bayesrank._core.validation import check_choice
-from bayesrank.data.rankings.tie_rule import sort_into_places
+from bayesrank.data.scores import (
+    Method,
+    Normalisation,
+    Scores,
+    SomeScores,
+    record_losses,
+    record_magnitudes,
+)
 from bayesrank.data.selection import descriptor
+from bayesrank.data.tie_rule import sort_into_places
 
-if TYPE_CHECKING:
-    from bayesrank.data.results import Results
-
-Method: TypeAlias = Literal["deviation", "projection", "rank"]
 PerInstance: TypeAlias = float | str | Mapping[str, float] | pd.Series
 
 _SCORE_NAMES = {"deviation": "deviation (%)", "projection": "projected score", "rank": "rank"}
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
-class Normalisation:
-    """How scores were normalised.
-
-    Attributes
-    ----------
-    method : {"deviation", "projection", "rank"}
-    references : pandas.DataFrame
-        A row per instance, in the unit of the raw scores: `reference`, and for a projection also
-        `worst`. Ranks have no column.
-    description : str
-        One line, for captions.
-    """
-
-    method: Method
-    references: pd.DataFrame
-    description: str
-
-    def of(self, keep_instance: Bools) -> "Normalisation":
-        """The same, for the marked instances only."""
-        return replace(self, references=self.references.loc[keep_instance])
-
-    def to_dataset(self) -> xr.Dataset:
-        """A form that netCDF can hold."""
-        return xr.Dataset(
-            {name: ("instance", column.to_numpy()) for name, column in self.references.items()},
-            coords={"instance": np.array(self.references.index, dtype=object)},
-            attrs={"method": self.method, "description": self.description},
-        )
-
-    @classmethod
-    def from_dataset(cls, dataset: xr.Dataset) -> "Normalisation":
-        """The inverse of `to_dataset`."""
-        index = pd.Index(dataset["instance"].values.tolist(), dtype=object, name="instance")
-        columns = {name: dataset[name].values for name in ("reference", "worst") if name in dataset}
-        return cls(
-            method=dataset.attrs["method"],
-            references=pd.DataFrame(columns, index=index),
-            description=str(dataset.attrs["description"]),
-        )
-
-
 def normalise(
-    results: "Results", method: Method, reference: PerInstance | None, worst: PerInstance | None
-) -> "Results":
+    results: SomeScores, method: Method, reference: PerInstance | None, worst: PerInstance | None
+) -> SomeScores:
     """See `Results.normalise`."""
     check_choice("method", method, _SCORE_NAMES)
     if results.normalisation is not None:
@@ -85,7 +46,9 @@ def normalise(
 
     sign = np.where(results.data["higher_is_better"].values, -1.0, 1.0)
     observed_best, logged_worst = logged_losses(results)
-    observed_worst = _extremes(results, results._losses(), results.data["instance_index"].values)[1]
+    observed_worst = _extremes(
+        results, record_losses(results), results.data["instance_index"].values
+    )[1]
     best = observed_best
     if reference is not None:
         best = sign * per_instance(results, reference, "reference")
@@ -113,7 +76,7 @@ def normalise(
     return _rescaled(results, _Scale(sign=sign, origin=best, span=span), record)
 
 
-def per_instance(results: "Results", values: PerInstance, option: str) -> Floats:
+def per_instance(results: Scores, values: PerInstance, option: str) -> Floats:
     """One finite number per instance, from a number, a descriptor's name or a mapping."""
     if isinstance(values, str):
         given = descriptor(results, values)
@@ -160,11 +123,9 @@ class _Scale:
         return np.where(np.isfinite(size), size, 0.0)
 
 
-def _rescaled(results: "Results", scale: _Scale, record: Normalisation) -> "Results":
+def _rescaled(results: SomeScores, scale: _Scale, record: Normalisation) -> SomeScores:
     scores, instance = results.data["score"].values, results.data["instance_index"].values
-    inputs = np.abs(scores)
-    if "magnitude" in results.data:
-        inputs = np.maximum(inputs, results.data["magnitude"].values)
+    inputs = np.maximum(np.abs(scores), record_magnitudes(results))
     normalised = _with_scores(results, scale.apply(scores, instance), record)
     normalised.data["magnitude"] = ("record", scale.magnitude(inputs, instance))
     if results.traces is None:
@@ -173,10 +134,10 @@ def _rescaled(results: "Results", scale: _Scale, record: Normalisation) -> "Resu
     return replace(normalised, traces=traces)
 
 
-def _ranked(results: "Results") -> "Results":
-    loss = results._losses()
+def _ranked(results: SomeScores) -> SomeScores:
+    loss = record_losses(results)
     ran = ~np.isnan(loss)
-    magnitude = results.data["magnitude"].values[ran] if "magnitude" in results.data else None
+    magnitude = record_magnitudes(results)[ran]
     instance = results.data["instance_index"].values[ran]
     loss[ran] = sort_into_places(instance, loss[ran], magnitude=magnitude).mid_ranks()
     if results.traces is not None:
@@ -192,7 +153,7 @@ def _ranked(results: "Results") -> "Results":
     return replace(_with_scores(results, loss, record), traces=None)
 
 
-def _with_scores(results: "Results", scores: Floats, record: Normalisation) -> "Results":
+def _with_scores(results: SomeScores, scores: Floats, record: Normalisation) -> SomeScores:
     data = results.data.drop_vars("magnitude", errors="ignore").assign(
         score=("record", scores),
         higher_is_better=("instance", np.zeros(len(results.instances), dtype=bool)),
@@ -202,10 +163,10 @@ def _with_scores(results: "Results", scores: Floats, record: Normalisation) -> "
     return replace(results, data=data, reading=reading, normalisation=record)
 
 
-def logged_losses(results: "Results") -> tuple[Floats, Floats]:
+def logged_losses(results: Scores) -> tuple[Floats, Floats]:
     """The lowest and highest finite loss on each instance at any effort, or NaN if it has none."""
     instance = results.data["instance_index"].values
-    lowest, highest = _extremes(results, results._losses(), instance)
+    lowest, highest = _extremes(results, record_losses(results), instance)
     sign = np.where(results.data["higher_is_better"].values, -1.0, 1.0)
     for steps in results.traces.steps.values() if results.traces is not None else ():
         of_step = instance[steps.record]
@@ -214,7 +175,7 @@ def logged_losses(results: "Results") -> tuple[Floats, Floats]:
     return lowest, highest
 
 
-def _extremes(results: "Results", loss: Floats, instance: Ints) -> tuple[Floats, Floats]:
+def _extremes(results: Scores, loss: Floats, instance: Ints) -> tuple[Floats, Floats]:
     finite = np.isfinite(loss)
     lowest, highest = np.full((2, len(results.instances)), np.nan)
     np.fmin.at(lowest, instance[finite], loss[finite])
@@ -231,11 +192,11 @@ def in_words(values: PerInstance | None, default: str = "") -> str:
     return f"{values:.12g}" if isinstance(values, Real) else "the value given for each instance"
 
 
-def _instances(results: "Results", marked: Bools) -> str:
+def _instances(results: Scores, marked: Bools) -> str:
     return listing(results.descriptors.index[marked])
 
 
-def _refuse_zero_reference(results: "Results", best: Floats) -> None:
+def _refuse_zero_reference(results: Scores, best: Floats) -> None:
     if (best == 0).any():
         raise InputError(
             f"The reference is 0 on {_instances(results, best == 0)}, and a percentage of 0 does "
@@ -243,7 +204,7 @@ def _refuse_zero_reference(results: "Results", best: Floats) -> None:
         )
 
 
-def _refuse_bad_bounds(results: "Results", bad: Bools) -> None:
+def _refuse_bad_bounds(results: Scores, bad: Bools) -> None:
     if bad.any():
         raise InputError(
             f"The worst bound is no worse than the reference on {_instances(results, bad)} "
@@ -251,7 +212,7 @@ def _refuse_bad_bounds(results: "Results", bad: Bools) -> None:
         )
 
 
-def _warn_beyond(results: "Results", beyond: Bools, cause: str, effect: str) -> None:
+def _warn_beyond(results: Scores, beyond: Bools, cause: str, effect: str) -> None:
     if beyond.any():
         warn(
             f"Some scores on {_instances(results, beyond)} are {cause} ({results.direction}), so "

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from numbers import Integral
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,14 +10,18 @@ from numpy.typing import ArrayLike
 
 from bayesrank._core.errors import InputError, unknown_name
 from bayesrank.data.reading import Reading
-from bayesrank.data.records import encode
+from bayesrank.data.records import encode, read_records
+from bayesrank.data.scores import SomeScores
 from bayesrank.data.selection import as_list
 
 
-def ordering_records(
-    orderings: Iterable[Iterable[Hashable | Iterable[Hashable]]], algorithms: Sequence[str] | None
-) -> dict[str, Any]:
-    """The arguments of `Results._from_records`, with each algorithm's place as its score."""
+def read_orderings(
+    kind: type[SomeScores],
+    orderings: Iterable[Iterable[Hashable | Iterable[Hashable]]],
+    algorithms: Sequence[str] | None,
+    counts: ArrayLike | None,
+) -> SomeScores:
+    """Results with each algorithm's place as its score."""
     known = None if algorithms is None else _distinct_names(algorithms)
     rows = orderings.to_numpy() if isinstance(orderings, pd.DataFrame) else orderings
     names: list[str] = []
@@ -42,19 +45,24 @@ def ordering_records(
             raise InputError(f"Ordering {number} lists '{name}' {times} times. List it once.")
         names += listed
         instances += [number] * len(listed)
-    return {
-        "algorithm": names if known is None else pd.Categorical(names, categories=known),
-        "instance": instances,
-        "score": places,
-        "higher_is_better": False,
-        "reading": Reading(source="orderings", layout="orderings, best first", score_name="place"),
-    }
+    return read_records(
+        kind,
+        algorithm=names if known is None else pd.Categorical(names, categories=known),
+        instance=instances,
+        score=places,
+        higher_is_better=False,
+        reading=Reading(source="orderings", layout="orderings, best first", score_name="place"),
+        count=counts,
+    )
 
 
-def rank_records(
-    ranks: ArrayLike | pd.DataFrame, algorithms: Sequence[str] | None
-) -> dict[str, Any]:
-    """The arguments of `Results._from_records`, with each rank as a score."""
+def read_ranks(
+    kind: type[SomeScores],
+    ranks: ArrayLike | pd.DataFrame,
+    algorithms: Sequence[str] | None,
+    counts: ArrayLike | None,
+) -> SomeScores:
+    """Results with each rank as a score."""
     try:
         table = np.asarray(ranks, dtype=np.float64)
     except (TypeError, ValueError) as error:
@@ -84,15 +92,15 @@ def rank_records(
     if len(names) != n_algorithms:
         raise InputError(f"There are {len(names)} names for {n_algorithms} columns of ranks.")
     rows, cells = np.indices(table.shape).reshape(2, -1)
-    return {
-        "algorithm": pd.Categorical.from_codes(cells, names),
-        "instance": pd.Categorical.from_codes(
-            rows, encode(list(map(str, instances)), "instance")[1]
-        ),
-        "score": table.ravel(),
-        "higher_is_better": False,
-        "reading": Reading(source="ranks", layout="table of ranks", score_name="rank"),
-    }
+    return read_records(
+        kind,
+        algorithm=pd.Categorical.from_codes(cells, names),
+        instance=pd.Categorical.from_codes(rows, encode(list(map(str, instances)), "instance")[1]),
+        score=table.ravel(),
+        higher_is_better=False,
+        reading=Reading(source="ranks", layout="table of ranks", score_name="rank"),
+        count=counts,
+    )
 
 
 def _distinct_names(algorithms: Iterable[object]) -> list[str]:

@@ -4,17 +4,16 @@ import textwrap
 from collections import defaultdict
 from dataclasses import dataclass
 from html import escape
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from bayesrank._core.arrays import group_sizes, group_starts
 from bayesrank._core.errors import listing
-from bayesrank.data.rankings.tie_rule import sort_into_places
-from bayesrank.data.traces.best_so_far import SCORES_NOTE
-
-if TYPE_CHECKING:
-    from bayesrank.data.results import Results
+from bayesrank._core.formatting import counted
+from bayesrank._core.notes import of_kind
+from bayesrank.data.reading import BUDGET
+from bayesrank.data.scores import Scores, record_losses, record_magnitudes
+from bayesrank.data.tie_rule import sort_into_places
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,9 +46,9 @@ class Counts:
     n_failures: int
 
 
-def count(results: "Results") -> Counts:
+def count(results: Scores) -> Counts:
     """Count instances, algorithms, runs, ties, gaps and failures."""
-    data, losses = results.data, results._losses()
+    data, losses = results.data, record_losses(results)
     instance, algorithm = data["instance_index"].values, data["algorithm_index"].values
     ran = ~np.isnan(losses)
     starts = group_starts(instance, algorithm)
@@ -69,41 +68,37 @@ def count(results: "Results") -> Counts:
     )
 
 
-def _count_ties(results: "Results", losses: np.ndarray) -> int:
+def _count_ties(results: Scores, losses: np.ndarray) -> int:
     data, finished = results.data, losses < np.inf
     if not finished.any():
         return 0
-    contest = data["instance_index"].values.astype(np.int64)
+    ranking = data["instance_index"].values.astype(np.int64)
     if data.attrs["has_run_ids"]:
-        contest = contest * data.sizes["run"] + data["run_index"].values
-    magnitude = data["magnitude"].values[finished] if "magnitude" in data else None
-    places = sort_into_places(contest[finished], losses[finished], magnitude=magnitude)
+        ranking = ranking * data.sizes["run"] + data["run_index"].values
+    magnitude = record_magnitudes(results)[finished]
+    places = sort_into_places(ranking[finished], losses[finished], magnitude=magnitude)
     algorithm = data["algorithm_index"].values[finished][places.order]
     blocks = np.flatnonzero(~places.tied)
     shared = np.minimum.reduceat(algorithm, blocks) < np.maximum.reduceat(algorithm, blocks)
     return int(group_sizes(blocks, len(algorithm))[shared].sum())
 
 
-def _plural(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def overview_line(results: "Results") -> str:
+def overview_line(results: Scores) -> str:
     """The reading in one sentence."""
     reading, sizes = results.reading, results.data.sizes
     runs = f", up to {sizes['run']:,} runs each" if sizes["run"] > 1 else ""
     if runs and results.data.attrs["has_run_ids"]:
         runs = f", {sizes['run']:,} run ids"
     score = "" if reading.score_name == "score" else f"score '{reading.score_name}', "
-    budget = "".join(f" {note}" for note in reading.notes if note.startswith(SCORES_NOTE))
+    budget = "".join(f" {note}" for note in of_kind(reading.notes, BUDGET))
     return (
-        f"Read '{reading.source}' ({reading.layout}): {_plural(sizes['algorithm'], 'algorithm')} "
-        f"on {_plural(sizes['instance'], 'instance')}{runs}; {score}{results.direction}.{budget}"
+        f"Read '{reading.source}' ({reading.layout}): {counted(sizes['algorithm'], 'algorithm')} "
+        f"on {counted(sizes['instance'], 'instance')}{runs}; {score}{results.direction}.{budget}"
     )
 
 
 def overview_rows(
-    results: "Results", *, direction: str | None = None, limit: int = 8
+    results: Scores, *, direction: str | None = None, limit: int = 8
 ) -> list[tuple[str, str]]:
     """Headings and their text. `direction` replaces the results' own, and `limit` cuts lists."""
     reading, counts = results.reading, count(results)
@@ -112,13 +107,13 @@ def overview_rows(
         runs += ", with ids" if results.data.attrs["has_run_ids"] else ", unpaired"
     observed = results.data["count"].values
     weighted = f", observed {observed.sum():,.10g} times in all" if (observed != 1).any() else ""
-    blanks = f", and {_plural(counts.n_blank_runs, 'blank run')}" if counts.n_blank_runs else ""
+    blanks = f", and {counted(counts.n_blank_runs, 'blank run')}" if counts.n_blank_runs else ""
     rows = [
         ("Source", f"{reading.source} ({reading.layout})"),
         ("Score", f"{reading.score_name}; {direction or results.direction}"),
         ("Algorithms", f"{counts.n_algorithms:,}: {listing(results.algorithms, limit)}"),
         ("Instances", f"{counts.n_instances:,}{weighted}: {listing(results.instances, 5)}"),
-        ("Runs", f"{runs} ({_plural(counts.n_scores, 'score')} in all)"),
+        ("Runs", f"{runs} ({counted(counts.n_scores, 'score')} in all)"),
         ("Ties", f"{counts.n_ties:,} ({counts.n_ties / counts.n_scores:.1%} of the scores)"),
         ("Gaps", f"{counts.n_gaps:,} not run{blanks}"),
         ("Failures", f"{counts.n_failures:,}"),
@@ -151,12 +146,7 @@ def rows_as_text(rows: list[tuple[str, str]]) -> str:
     return "\n".join(lines)
 
 
-def overview_text(results: "Results") -> str:
-    """The overview as plain text."""
-    return rows_as_text(overview_rows(results))
-
-
-def overview_html(results: "Results") -> str:
+def overview_html(results: Scores) -> str:
     """The overview as an HTML table."""
     style = 'style="text-align: left; vertical-align: top"'
     rows = "".join(

@@ -1,9 +1,15 @@
 """The account of how a source became `Results`."""
 
 import json
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
+
+from bayesrank._core.notes import Note
+
+# Kinds of note, which saved fits hold: an algorithm that never ran, and the effort of the scores.
+NO_SCORE, BUDGET = "no score", "budget"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,7 +54,34 @@ class Reading:
         return replace(self, options=given)
 
 
-def _plain(value: Any) -> Any:
+def reading_to_json(reading: Reading) -> str:
+    """The reading as it is saved, with the kind and subject of each note."""
+    texts = (*reading.left_out, *reading.notes)
+    kinds = {text: [text.kind, text.subject] for text in texts if isinstance(text, Note)}
+    roles = {str(column): role for column, role in reading.roles.items()}
+    return json.dumps({**vars(reading), "roles": roles, "kinds": kinds})
+
+
+def reading_from_json(saved: str) -> Reading:
+    """The inverse of `reading_to_json`."""
+    entries = json.loads(saved)
+    kinds = entries.pop("kinds", None)
+    for name in ("left_out", "notes"):
+        entries[name] = tuple(
+            Note(text, *(_format_1_kind(text) if kinds is None else kinds.get(text, ())))
+            for text in entries[name]
+        )
+    return Reading(**entries)
+
+
+def _format_1_kind(text: str) -> tuple[str, ...]:
+    """The first format saved no kinds, but its wording will never change."""
+    if idle := re.fullmatch(r"'(.*)' \(no score on any instance\)", text, re.DOTALL):
+        return NO_SCORE, idle[1]
+    return (BUDGET,) if text.startswith("The scores are the best so far at") else ()
+
+
+def _plain(value: object) -> object:
     if hasattr(value, "tolist"):
         return value.tolist()
     if isinstance(value, Mapping):

@@ -1,15 +1,16 @@
 """Scores in long form: the one checked way into `Results`."""
 
 import math
-from typing import Any
 
 import numpy as np
 import pandas as pd
 import xarray as xr
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from bayesrank._core.arrays import Bools, Floats, Ints, Labels, group_starts, place_in_group
 from bayesrank._core.errors import InputError
+from bayesrank.data.reading import Reading
+from bayesrank.data.scores import SomeScores
 
 
 def encode(labels: Labels, kind: str) -> tuple[Ints, list[str]]:
@@ -34,18 +35,30 @@ def _narrow_codes(labels: Labels, kind: str) -> tuple[Ints, list[str]]:
     return codes, names.tolist()
 
 
-def build_records(
+def read_records(
+    kind: type[SomeScores],
     *,
     algorithm: Labels,
     instance: Labels,
     score: ArrayLike,
-    run: Labels | None,
-    failed: ArrayLike | None,
     higher_is_better: ArrayLike | None,
-    count: ArrayLike | None,
-    magnitude: ArrayLike | None,
-) -> xr.Dataset:
-    """Check records and sort them by instance, algorithm and run. See `Results.from_records`."""
+    run: Labels | None = None,
+    failed: ArrayLike | None = None,
+    count: ArrayLike | None = None,
+    magnitude: ArrayLike | None = None,
+    descriptors: pd.DataFrame | None = None,
+    run_descriptors: pd.DataFrame | None = None,
+    reading: Reading | None = None,
+) -> SomeScores:
+    """Build results from one entry per record.
+
+    Labels given as `pandas.Categorical` are not hashed again, and keep their categories' order.
+    `higher_is_better` (unless it is one bool), `count` and the rows of `descriptors` follow the
+    order of the instances, and the rows of `run_descriptors` that of the runs. Without `run`,
+    repeated records are runs that are never paired. Keep the records whose score is blank:
+    they pair the runs of a wide table, and `missing="worst"` counts them as failed.
+    `magnitude` is, for a derived score, the size of its inputs in the score's own unit.
+    """
     scores = np.asarray(score, dtype=np.float64)
     if scores.size == 0:
         raise InputError("There are no rows of results. Give at least one score.")
@@ -88,14 +101,28 @@ def build_records(
     )
     if magnitude is not None:
         data["magnitude"] = ("record", np.asarray(magnitude, dtype=np.float64)[order])
-    return data
+    reading = reading or Reading()
+    if np.isnan(scores).all():
+        raise InputError(f"Every score in {reading.source} is blank. Give at least one score.")
+    return kind(
+        data=data,
+        descriptors=_indexed(descriptors, data.indexes["instance"]),
+        run_descriptors=_indexed(run_descriptors, data.indexes["run"]),
+        reading=reading,
+    )
+
+
+def _indexed(frame: pd.DataFrame | None, index: pd.Index) -> pd.DataFrame:
+    if frame is None or frame.columns.empty:
+        return pd.DataFrame(index=index)
+    return frame.set_axis(index).rename(columns=str)
 
 
 def _sort(keys: list[tuple[Ints, list[str]]]) -> tuple[Ints, list[Ints]]:
     """The stable order that sorts records by these codes and names, and the codes in that order."""
     shape = [len(names) for _, names in keys]
     n_records, n_slots = len(keys[0][0]), math.prod(shape)
-    slots: NDArray[Any] = keys[0][0].astype(np.int32 if n_slots < 2**31 else np.int64)
+    slots: Ints = keys[0][0].astype(np.int32 if n_slots < 2**31 else np.int64)
     for codes, names in keys[1:]:
         slots *= len(names)
         slots += codes

@@ -1,27 +1,24 @@
 """`Results`: the scores of a study, whatever file they came from."""
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from functools import partial
 
 import numpy as np
 import pandas as pd
 import xarray as xr
 from numpy.typing import ArrayLike
 
-from bayesrank._core.arrays import Floats, Labels, check_dense
-from bayesrank._core.errors import InputError
-from bayesrank.data.reading import Reading
-from bayesrank.data.records import build_records
+from bayesrank._core.arrays import check_dense
+from bayesrank.data.normalisation import PerInstance, normalise
+from bayesrank.data.orderings import read_orderings, read_ranks
+from bayesrank.data.overview import overview_html, overview_rows, rows_as_text
+from bayesrank.data.records import read_records
+from bayesrank.data.scores import Method, Scores, record_labels
+from bayesrank.data.selection import select
+from bayesrank.data.snapshots import results_at
 
-if TYPE_CHECKING:
-    from bayesrank.data.normalisation import Method, Normalisation, PerInstance
-    from bayesrank.data.traces.from_logs import Traces
 
-
-@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class Results:
+class Results(Scores):
     """The scores of algorithms on instances. Get one from `bayesrank.read`.
 
     A score of NaN means not run. The infinitely bad score means failed.
@@ -44,58 +41,6 @@ class Results:
         The method and reference values, where the scores are normalised.
     """
 
-    data: xr.Dataset
-    descriptors: pd.DataFrame
-    run_descriptors: pd.DataFrame
-    reading: Reading = field(default_factory=Reading)
-    traces: "Traces | None" = None
-    normalisation: "Normalisation | None" = None
-
-    @classmethod
-    def _from_records(
-        cls,
-        *,
-        algorithm: Labels,
-        instance: Labels,
-        score: ArrayLike,
-        higher_is_better: ArrayLike | None,
-        run: Labels | None = None,
-        failed: ArrayLike | None = None,
-        count: ArrayLike | None = None,
-        magnitude: ArrayLike | None = None,
-        descriptors: pd.DataFrame | None = None,
-        run_descriptors: pd.DataFrame | None = None,
-        reading: Reading | None = None,
-    ) -> "Results":
-        """Build results from one entry per record. Every reader ends here.
-
-        Labels given as `pandas.Categorical` are not hashed again, and keep their categories' order.
-        `higher_is_better` (unless it is one bool), `count` and the rows of `descriptors` follow the
-        order of the instances, and the rows of `run_descriptors` that of the runs. Without `run`,
-        repeated records are runs that are never paired. Keep the records whose score is blank:
-        they pair the runs of a wide table, and `missing="worst"` counts them as failed.
-        `magnitude` is, for a derived score, the size of its inputs in the score's own unit.
-        """
-        data = build_records(
-            algorithm=algorithm,
-            instance=instance,
-            score=score,
-            run=run,
-            failed=failed,
-            higher_is_better=higher_is_better,
-            count=count,
-            magnitude=magnitude,
-        )
-        reading = reading or Reading()
-        if np.isnan(data["score"].values).all():
-            raise InputError(f"Every score in {reading.source} is blank. Give at least one score.")
-        return cls(
-            data=data,
-            descriptors=_indexed(descriptors, data.indexes["instance"]),
-            run_descriptors=_indexed(run_descriptors, data.indexes["run"]),
-            reading=reading,
-        )
-
     @classmethod
     def from_orderings(
         cls,
@@ -112,9 +57,7 @@ class Results:
         >>> Results.from_orderings([["GA", "SA", "RS"], ["SA", {"GA", "RS"}]]).algorithms
         ('GA', 'SA', 'RS')
         """
-        from bayesrank.data.orderings import ordering_records
-
-        return cls._from_records(**ordering_records(orderings, algorithms), count=counts)
+        return read_orderings(cls, orderings, algorithms, counts)
 
     @classmethod
     def from_ranks(
@@ -128,34 +71,7 @@ class Results:
 
         Equal ranks are ties, NaN means not run, and `inf` failed.
         """
-        from bayesrank.data.orderings import rank_records
-
-        return cls._from_records(**rank_records(ranks, algorithms), count=counts)
-
-    @cached_property
-    def algorithms(self) -> tuple[str, ...]:
-        """The algorithms' names."""
-        return tuple(self.data["algorithm"].values.tolist())
-
-    @cached_property
-    def instances(self) -> tuple[str, ...]:
-        """The instances' names."""
-        return tuple(self.data["instance"].values.tolist())
-
-    @property
-    def higher_is_better(self) -> bool | None:
-        """The direction, or None where it differs by instance."""
-        direction = self.data["higher_is_better"].values
-        return bool(direction[0]) if (direction == direction[0]).all() else None
-
-    @property
-    def direction(self) -> str:
-        """The direction in words, for tables and figures."""
-        return {
-            True: "higher is better",
-            False: "lower is better",
-            None: "the direction differs by instance",
-        }[self.higher_is_better]
+        return read_ranks(cls, ranks, algorithms, counts)
 
     @property
     def scores(self) -> xr.DataArray:
@@ -165,7 +81,7 @@ class Results:
         check_dense(shape, "Use `to_frame()`, which has a row per score.")
         values = np.full(shape, np.nan)
         values[tuple(self.data[f"{dim}_index"].values for dim in dims)] = self.data["score"].values
-        coords: dict[str, Any] = {dim: self.data[dim].values for dim in dims}
+        coords: dict[str, object] = {dim: self.data[dim].values for dim in dims}
         for name in self.descriptors.columns.difference(dims):
             coords[name] = ("instance", self.descriptors[name].to_numpy())
         attrs = {"direction": self.direction}
@@ -173,7 +89,7 @@ class Results:
 
     def to_frame(self) -> pd.DataFrame:
         """A long table: `instance`, `algorithm`, `run` and `score`."""
-        labels = {dim: self._labels(dim) for dim in ("instance", "algorithm", "run")}
+        labels = {dim: record_labels(self, dim) for dim in ("instance", "algorithm", "run")}
         return pd.DataFrame({**labels, "score": self.data["score"].values})
 
     def select(
@@ -181,11 +97,9 @@ class Results:
         *,
         algorithms: str | Iterable[str] | None = None,
         instances: str | Iterable[str] | None = None,
-        where: Mapping[str, Any] | None = None,
+        where: Mapping[str, object] | None = None,
     ) -> "Results":
         """A part of the results. `where` maps descriptors to a value or a list of values."""
-        from bayesrank.data.selection import select
-
         return select(self, algorithms, instances, where or {})
 
     def at(self, effort: float, *, unit: str | None = None) -> "Results":
@@ -193,16 +107,14 @@ class Results:
 
         `unit` picks the effort axis where the traces have several.
         """
-        from bayesrank.data.traces.from_logs import results_at
-
         return results_at(self, effort, unit)
 
     def normalise(
         self,
-        method: "Method",
+        method: Method,
         *,
-        reference: "PerInstance | None" = None,
-        worst: "PerInstance | None" = None,
+        reference: PerInstance | None = None,
+        worst: PerInstance | None = None,
     ) -> "Results":
         """Put the scores of all instances on one scale, on which lower is always better.
 
@@ -220,33 +132,14 @@ class Results:
         Results
             Its `normalisation` holds the method and the reference values.
         """
-        from bayesrank.data.normalisation import normalise
-
         return normalise(self, method, reference, worst)
 
-    def _labels(self, dim: str) -> pd.Categorical:
-        return pd.Categorical.from_codes(self.data[f"{dim}_index"].values, self.data[dim].values)
-
-    def _losses(self) -> Floats:
-        """Each record's score, negated where higher is better, so that a failure is `inf`."""
-        higher = self.data["higher_is_better"].values[self.data["instance_index"].values]
-        return np.where(higher, -self.data["score"].values, self.data["score"].values)
-
-    def _noting(self, *notes: str) -> "Results":
-        return replace(self, reading=self.reading.noting(*notes))
-
     def __repr__(self) -> str:
-        from bayesrank.data.overview import overview_text
-
-        return overview_text(self)
+        return rows_as_text(overview_rows(self))
 
     def _repr_html_(self) -> str:
-        from bayesrank.data.overview import overview_html
-
         return overview_html(self)
 
 
-def _indexed(frame: pd.DataFrame | None, index: pd.Index) -> pd.DataFrame:
-    if frame is None or frame.columns.empty:
-        return pd.DataFrame(index=index)
-    return frame.set_axis(index).rename(columns=str)
+# Every reader ends here.
+from_records = partial(read_records, Results)

@@ -2,16 +2,14 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from bayesrank._core.arrays import Bools, Ints
 from bayesrank._core.errors import InputError, listing, unknown_name
-
-if TYPE_CHECKING:
-    from bayesrank.data.results import Results
+from bayesrank.data.scores import Scores, SomeScores
 
 # A computed 0.1 + 0.2 should answer to 0.3.
 _ROUNDING = 5e-16
@@ -33,7 +31,7 @@ def positions_of(names: str | Iterable[str], known: Iterable[str], kind: str) ->
     return np.asarray(positions)
 
 
-def descriptor_name(results: "Results", name: str) -> str:
+def descriptor_name(results: Scores, name: str) -> str:
     """The descriptor that `name` means, in any letter case. "instance" is always one."""
     known = [*results.descriptors.columns, "instance"]
     if name in known:
@@ -44,7 +42,7 @@ def descriptor_name(results: "Results", name: str) -> str:
     return str(alike[0])
 
 
-def descriptor(results: "Results", name: str) -> pd.Series:
+def descriptor(results: Scores, name: str) -> pd.Series:
     """A descriptor's value on each instance."""
     name = descriptor_name(results, name)
     if name in results.descriptors:
@@ -52,7 +50,7 @@ def descriptor(results: "Results", name: str) -> pd.Series:
     return results.descriptors.index.to_series(name="instance")
 
 
-def matching_instances(results: "Results", where: Mapping[str, Any]) -> Bools:
+def matching_instances(results: Scores, where: Mapping[str, object]) -> Bools:
     """Which instances have, for every descriptor in `where`, one of the given values."""
     keep = np.ones(len(results.instances), dtype=bool)
     for name, wanted in where.items():
@@ -76,18 +74,18 @@ def matching_instances(results: "Results", where: Mapping[str, Any]) -> Bools:
 
 
 def select(
-    results: "Results",
+    results: SomeScores,
     algorithms: str | Iterable[str] | None,
     instances: str | Iterable[str] | None,
-    where: Mapping[str, Any],
-) -> "Results":
+    where: Mapping[str, object],
+) -> SomeScores:
     """See `Results.select`."""
     keep_instance = matching_instances(results, where)
     keep_instance &= _named(instances, results.instances, "instance")
     return subset(results, keep_instance, _named(algorithms, results.algorithms, "algorithm"))
 
 
-def subset(results: "Results", keep_instance: Bools, keep_algorithm: Bools) -> "Results":
+def subset(results: SomeScores, keep_instance: Bools, keep_algorithm: Bools) -> SomeScores:
     """The results of the marked instances and algorithms, in their present order."""
     data = results.data
     records = keep_instance[data["instance_index"].values]

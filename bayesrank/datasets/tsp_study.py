@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pandas as pd
 
+from bayesrank.data.logs.results import results_from_traces
 from bayesrank.data.reading import Reading
 from bayesrank.data.results import Results
-from bayesrank.data.traces.from_logs import results_from_traces
 
 _ROLES = {
     "algorithm": "algorithm",

@@ -8,7 +8,7 @@ import pandas as pd
 from bayesrank._core.arrays import Bools, Floats, Ints
 from bayesrank._core.errors import InputError, listing
 from bayesrank._core.formatting import format_count
-from bayesrank.data.rankings.tie_rule import RELATIVE_PRECISION
+from bayesrank.data.tie_rule import RELATIVE_PRECISION
 
 BETTER, EQUIVALENT, WORSE = range(3)
 OUTCOMES = ("better", "equivalent", "worse")

@@ -12,7 +12,7 @@ from bayesrank._core.errors import InputError, listing
 from bayesrank._core.validation import check_choice
 from bayesrank.data.rankings.gaps import gaps_as_failures
 from bayesrank.data.rankings.run_summaries import summarise_runs
-from bayesrank.data.results import Results
+from bayesrank.data.results import Results, from_records
 from bayesrank.data.selection import positions_of
 from bayesrank.magnitude.differences import Column, Differences, Units
 
@@ -79,7 +79,7 @@ def _from_arrays(x: Any, y: Any, higher_is_better: bool | None) -> tuple[Results
             labels = list(index)
         if x.name is not None and y.name is not None and str(x.name) != str(y.name):
             names = [str(x.name), str(y.name)]
-    results = Results._from_records(
+    results = from_records(
         algorithm=pd.Categorical.from_codes(np.repeat([0, 1], len(first)), names),
         instance=pd.Categorical.from_codes(np.tile(np.arange(len(first)), 2), labels),
         score=np.concatenate([first, second]),

@@ -5,8 +5,10 @@ import numpy as np
 from bayesrank._core.arrays import group_sizes, group_starts
 from bayesrank._core.errors import BayesrankWarning, DataWarning, listing
 from bayesrank._core.formatting import format_count
+from bayesrank._core.notes import of_kind
 from bayesrank.data.rankings.from_scores import paired_instances
-from bayesrank.data.rankings.gaps import NO_SCORE, count_gaps
+from bayesrank.data.rankings.gaps import count_gaps
+from bayesrank.data.reading import NO_SCORE
 from bayesrank.models.evidence import Evidence
 
 _MOST_LISTED = 8
@@ -15,12 +17,11 @@ _MOST_LISTED = 8
 def data_warnings(evidence: Evidence) -> list[BayesrankWarning]:
     """Gaps, algorithms that never ran, lost pairing, and runs that count as instances."""
     results, settings = evidence.results, evidence.settings
-    left_out = results.reading.left_out
     messages = []
-    if idle := [entry[1 : -len(NO_SCORE) - 1] for entry in left_out if entry.endswith(NO_SCORE)]:
+    if idle := [note.subject for note in of_kind(results.reading.left_out, NO_SCORE)]:
         messages.append(
-            f"Left out of the ranking: {listing(idle)}{NO_SCORE}. To rank such an algorithm last, "
-            'fit the whole study with `missing="worst"`.'
+            f"Left out of the ranking: {listing(idle)} (no score on any instance). To rank such an "
+            'algorithm last, fit the whole study with `missing="worst"`.'
         )
     if settings.missing == "skip":
         messages += _gaps(evidence)

@@ -7,9 +7,9 @@ import numpy as np
 
 from bayesrank._core.arrays import Floats, group_starts, place_in_group
 from bayesrank._core.errors import InputError, listing
+from bayesrank.data.logs.results import results_from_traces
 from bayesrank.data.reading import Reading
-from bayesrank.data.results import Results
-from bayesrank.data.traces.from_logs import results_from_traces
+from bayesrank.data.results import Results, from_records
 from bayesrank.readers.options import Options
 from bayesrank.readers.parsing import vocabulary
 from bayesrank.readers.parsing.columns import Column, Labels
@@ -70,9 +70,7 @@ def assemble(plan: ColumnRoles, layout: str | None = None) -> Results:
             "Name one with `effort=`, or leave that option out."
         )
     try:
-        return Results._from_records(
-            score=numbers.values.ravel(), failed=numbers.failed.ravel(), **records
-        )
+        return from_records(score=numbers.values.ravel(), failed=numbers.failed.ravel(), **records)
     except InputError:
         _refuse_repeats(plan, rows)
         raise

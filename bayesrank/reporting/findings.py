@@ -11,13 +11,14 @@ import pandas as pd
 from bayesrank import anytime
 from bayesrank._core.errors import InputError
 from bayesrank._core.formatting import format_frame
+from bayesrank._core.notes import of_kind
 from bayesrank._core.progress import Progress
 from bayesrank.anytime.best_curves import SURE
 from bayesrank.comparison import Comparison, compare
 from bayesrank.data.normalisation import PerInstance
 from bayesrank.data.overview import Counts, count
+from bayesrank.data.reading import BUDGET
 from bayesrank.data.results import Results
-from bayesrank.data.traces.best_so_far import SCORES_NOTE
 from bayesrank.posterior.checks import Check
 from bayesrank.posterior.fit import Fit
 from bayesrank.reporting.prose import spoken
@@ -53,7 +54,7 @@ class Study:
     @property
     def budget(self) -> str:
         """For traces, a sentence on the effort at which the scores were taken."""
-        return " ".join(note for note in self.results.reading.notes if note.startswith(SCORES_NOTE))
+        return " ".join(of_kind(self.results.reading.notes, BUDGET))
 
     @cached_property
     def normalised(self) -> Results | None:

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from bayesrank.data.traces.from_logs import results_from_traces
+from bayesrank.data.logs.results import results_from_traces
 
 
 def _study(logs, *, higher_is_better=False, **options):

@@ -6,14 +6,14 @@ from scipy import stats
 from bayesrank._core.errors import DataWarning, InputError
 from bayesrank.anytime import complexity
 from bayesrank.anytime.power_law import fit_line
-from bayesrank.data.results import Results
+from bayesrank.data.results import from_records
 
 pytestmark = pytest.mark.filterwarnings("error::bayesrank.BayesrankWarning")
 SIZES = np.repeat([10.0, 30, 100, 300, 1000], 6)
 
 
 def timed(sizes, efforts, n_runs=1, higher_is_better=False, **descriptors):
-    return Results._from_records(
+    return from_records(
         algorithm=["A"] * len(sizes) * n_runs,
         instance=np.repeat(np.arange(len(sizes)), n_runs),
         score=np.repeat(efforts, n_runs),

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 import bayesrank as br
+from bayesrank.data.results import from_records
 
 
 @pytest.fixture(scope="session")
@@ -18,7 +19,7 @@ def study():
     def make(scores, *, higher=False, run_ids=True, count=None, **descriptors):
         scores = np.atleast_3d(np.asarray(scores, dtype=float))
         instance, algorithm, run = np.indices(scores.shape).reshape(3, -1)
-        return br.Results._from_records(
+        return from_records(
             algorithm=[chr(ord("a") + position) for position in algorithm],
             instance=[f"p{position + 1}" for position in instance],
             run=run if run_ids else None,

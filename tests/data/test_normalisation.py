@@ -5,12 +5,13 @@ import xarray as xr
 
 import bayesrank as br
 from bayesrank import DataWarning, InputError
-from bayesrank.data.normalisation import Normalisation
+from bayesrank.data.results import from_records
+from bayesrank.data.scores import Normalisation
 
 
 def study(rows, higher=False, **descriptors):
     instance, algorithm = np.indices(np.shape(rows)).reshape(2, -1)
-    return br.Results._from_records(
+    return from_records(
         algorithm=algorithm,
         instance=[f"p{position + 1}" for position in instance],
         score=np.ravel(rows),

@@ -13,6 +13,7 @@ from bayesrank import Results
 from bayesrank.data.rankings.from_scores import to_rankings
 from bayesrank.data.rankings.gaps import gaps_as_failures
 from bayesrank.data.rankings.run_summaries import summarise_runs
+from bayesrank.data.results import from_records
 
 
 def of_runs(*instances, ids=False):
@@ -24,7 +25,7 @@ def of_runs(*instances, ids=False):
         for run, score in enumerate(scores)
     ]
     instance, algorithm, run, score = zip(*rows, strict=True)
-    return Results._from_records(
+    return from_records(
         instance=instance,
         algorithm=algorithm,
         run=run if ids else None,

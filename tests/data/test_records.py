@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import bayesrank as br
+from bayesrank.data.results import from_records
 
 
 @pytest.mark.parametrize("n_records", [1, 10, 150, 600])
@@ -11,7 +12,7 @@ def test_records_of_sparse_and_full_designs_are_sorted_as_python_sorts(n_records
     keys = np.unravel_index(rng.permutation(600)[:n_records], (150, 2, 2))
     scores, failed = rng.random(n_records), rng.random(n_records) < 0.1
     before = scores.copy()
-    data = br.Results._from_records(
+    data = from_records(
         instance=keys[0],
         algorithm=keys[1],
         run=keys[2] if with_runs else None,
@@ -33,7 +34,7 @@ def test_records_of_sparse_and_full_designs_are_sorted_as_python_sorts(n_records
 
 def test_a_repeated_record_is_named_even_where_the_count_fits_the_design():
     with pytest.raises(br.InputError, match=r"'SA' has more than one score .* 'p', run '1'"):
-        br.Results._from_records(
+        from_records(
             instance=["p"] * 4,
             algorithm=["GA", "SA", "GA", "SA"],
             run=[1, 1, 2, 1],

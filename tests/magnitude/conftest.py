@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from bayesrank.data.results import Results
+from bayesrank.data.results import from_records
 
 
 @pytest.fixture(scope="session")
@@ -11,7 +11,7 @@ def wide():
 
     def build(higher_is_better=True, count=None, **columns):
         long = pd.DataFrame(columns).rename_axis("instance").reset_index().melt("instance")
-        return Results._from_records(
+        return from_records(
             algorithm=long["variable"],
             instance=long["instance"],
             score=long["value"],
@@ -29,7 +29,7 @@ def cross_validated():
     def build(scores, names="abcde", higher_is_better=True):
         instance, algorithm, repetition, fold = np.indices(scores.shape).reshape(4, -1)
         n_runs = scores.shape[2] * scores.shape[3]
-        return Results._from_records(
+        return from_records(
             algorithm=np.array(list(names))[algorithm],
             instance=[f"set{number}" for number in instance],
             run=repetition * scores.shape[3] + fold,

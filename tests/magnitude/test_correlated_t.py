@@ -5,7 +5,7 @@ from scipy import stats
 import bayesrank as br
 from bayesrank._core.errors import DataWarning, InputError
 from bayesrank.data.reading import Reading
-from bayesrank.data.results import Results
+from bayesrank.data.results import from_records
 from bayesrank.magnitude import correlated_t_test, pairwise
 
 UP = {"higher_is_better": True}
@@ -57,7 +57,7 @@ def test_folds_come_from_the_run_descriptors(scores, cross_validated, three):
 @pytest.mark.parametrize("role", ["run", "instance"])
 def test_a_single_column_of_folds_may_have_either_role(role):
     def read(n_folds):
-        return Results._from_records(
+        return from_records(
             **{"instance": ["p"] * 2 * n_folds, role: np.tile(np.arange(n_folds), 2)},
             algorithm=np.repeat(["a", "b"], n_folds),
             score=np.random.default_rng(1).random(2 * n_folds),

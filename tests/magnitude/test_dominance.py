@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 from bayesrank._core.errors import DataWarning, InputError
-from bayesrank.data.results import Results
+from bayesrank.data.results import from_records
 from bayesrank.magnitude import dominance
 
 
@@ -51,7 +51,7 @@ def test_swapping_the_pair_mirrors_the_patterns(measures):
 
 
 def test_instances_are_matched_by_name_and_need_every_measure(wide):
-    time = Results._from_records(
+    time = from_records(
         algorithm=list("bababa"),
         instance=list("221100"),
         score=[1, np.nan, 1, 2, 2, 1],
@@ -63,7 +63,7 @@ def test_instances_are_matched_by_name_and_need_every_measure(wide):
 
 
 def test_bad_input_is_named(measures):
-    other = Results._from_records(
+    other = from_records(
         algorithm=list("ab"), instance=list("zz"), score=[1, 2], higher_is_better=True
     )
     for given, options, message in [

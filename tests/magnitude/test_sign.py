@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 
 from bayesrank._core.errors import DataWarning, InputError
-from bayesrank.data.results import Results
+from bayesrank.data.results import from_records
 from bayesrank.magnitude import sign_test, signed_rank_test
 
 BOTH = pytest.mark.parametrize("test", [sign_test, signed_rank_test])
@@ -50,7 +50,7 @@ def test_the_edge_of_the_rope_is_inside_in_any_unit(test, three):
 
 @BOTH
 def test_means_that_differ_by_rounding_tie(test, three):
-    results = Results._from_records(
+    results = from_records(
         algorithm=list("aabb") * 2,
         instance=list("ppppqqqq"),
         score=[0.1, 0.2, 0.3, 0.0, 1e6 + 0.1, -1e6, 0.05, 0.05],
@@ -83,7 +83,7 @@ def test_a_failure_loses_and_two_failures_say_nothing(test, wide):
 
 
 def test_failing_less_often_is_better():
-    results = Results._from_records(
+    results = from_records(
         algorithm=list("aabbaabb"),
         instance=list("ppppqqqq"),
         score=[9, np.inf, np.inf, np.inf, 1, 3, 2, 2],
@@ -109,11 +109,11 @@ def test_the_direction_may_differ_by_instance(wide):
 
 def test_with_one_instance_the_runs_are_the_units():
     records = {"algorithm": list("aaabbb"), "instance": ["p"] * 6, "score": [5, 1, 9, 8, 0, 6]}
-    paired = Results._from_records(**records, run=list("123321"), higher_is_better=True)
+    paired = from_records(**records, run=list("123321"), higher_is_better=True)
     result = sign_test(paired, rope=0.5)
     assert (result.unit, result.n_better, result.n_worse) == ("run", 2, 1)
     with pytest.raises(InputError, match="cannot be paired"):
-        sign_test(Results._from_records(**records, higher_is_better=True))
+        sign_test(from_records(**records, higher_is_better=True))
 
 
 @BOTH

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy.stats import rankdata
 
-from bayesrank.data.results import Results
+from bayesrank.data.results import Results, from_records
 from bayesrank.posterior.fit import Fit
 from bayesrank.posterior.state import Focus
 
@@ -21,7 +21,7 @@ def noise(*shape):
 
 def with_runs(rows):
     instance, algorithm, run, score = zip(*rows, strict=True)
-    return Results._from_records(
+    return from_records(
         algorithm=algorithm, instance=instance, run=run, score=score, higher_is_better=False
     )
 

@@ -13,9 +13,9 @@ import pytest
 import xarray as xr
 
 from bayesrank._core.errors import DataWarning, InputError
+from bayesrank.data.logs.results import results_from_traces
 from bayesrank.data.reading import Reading
 from bayesrank.data.results import Results
-from bayesrank.data.traces.from_logs import results_from_traces
 from bayesrank.posterior.fit import Fit, load
 from bayesrank.posterior.state import Focus
 

@@ -2,17 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from bayesrank._core.arrays import Ints
 from bayesrank._core.errors import InputError, listing
+from bayesrank.data.scores import Scores
 from bayesrank.data.selection import as_list, descriptor
-
-if TYPE_CHECKING:
-    from bayesrank.data.results import Results
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -28,7 +25,7 @@ class Strata:
         return list(self.values.index)
 
 
-def stratify(results: "Results", by: str | Sequence[str]) -> Strata:
+def stratify(results: Scores, by: str | Sequence[str]) -> Strata:
     """Group the instances. Numbers are sorted, and text keeps the order in which it appears."""
     columns = {column.name: column for column in (descriptor(results, n) for n in as_list(by))}
     if not columns:

@@ -17,9 +17,10 @@ from bayesrank._core.arrays import (
 )
 from bayesrank.data.rankings.rankings import ABSENT, Rankings
 from bayesrank.data.rankings.run_summaries import summarise_runs
-from bayesrank.data.rankings.tie_rule import Places, sort_into_places
 from bayesrank.data.rankings.unpaired_runs import pick_runs, picks_per_instance
 from bayesrank.data.results import Results
+from bayesrank.data.scores import record_losses
+from bayesrank.data.tie_rule import Places, sort_into_places
 
 CombineRuns = Literal["weight", "mean", "median", "pool"]
 _ALL_RUNS = -1
@@ -124,7 +125,7 @@ def _summary_contests(
 def _paired_contests(results: Results, paired: Bools, tolerance: float) -> _Contests:
     data = results.data
     instance, algorithm = data["instance_index"].values, data["algorithm_index"].values
-    starts, loss = group_starts(instance, algorithm), results._losses()
+    starts, loss = group_starts(instance, algorithm), record_losses(results)
     # Runs are sorted by id, so equal ids have equal places, and single runs meet whatever their id.
     place = place_in_group(starts, len(instance))
     keep = np.flatnonzero(paired[instance] & ~np.isnan(loss))
@@ -156,7 +157,7 @@ def _unpaired_contests(results: Results, unpaired: Bools, tolerance: float) -> l
         return []
     data = results.data
     instance, algorithm = data["instance_index"].values, data["algorithm_index"].values
-    loss = results._losses()
+    loss = record_losses(results)
     keep = np.flatnonzero(unpaired[instance] & ~np.isnan(loss))
     n_picks = picks_per_instance(int(unpaired.sum()), len(results.algorithms))
     parts = []

@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 
 from bayesrank._core.arrays import check_dense, group_sizes, group_starts, place_in_group
+from bayesrank._core.notes import Note
+from bayesrank.data.reading import NO_SCORE
 from bayesrank.data.results import Results
 
-NO_SCORE = " (no score on any instance)"
 
-
-def never_ran(algorithm: str) -> str:
+def never_ran(algorithm: str) -> Note:
     """The entry in `Reading.left_out` for an algorithm that a fit cannot rank."""
-    return f"'{algorithm}'{NO_SCORE}"
+    return Note(f"'{algorithm}' (no score on any instance)", NO_SCORE, algorithm)
 
 
 def count_gaps(results: Results, *, counted: bool = False) -> pd.DataFrame:

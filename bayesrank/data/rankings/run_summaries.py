@@ -1,16 +1,14 @@
 """One value per instance and algorithm, with the runs summarised."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 import numpy as np
 
 from bayesrank._core.arrays import Floats, Ints, check_dense, group_sizes, group_starts
 from bayesrank._core.validation import check_choice
-from bayesrank.data.rankings.tie_rule import Places, sort_into_places
-
-if TYPE_CHECKING:
-    from bayesrank.data.results import Results
+from bayesrank.data.scores import Scores, record_losses
+from bayesrank.data.tie_rule import Places, sort_into_places
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,13 +60,13 @@ class Cells:
         return table
 
 
-def summarise_runs(results: "Results", how: Literal["mean", "median"] = "mean") -> Cells:
+def summarise_runs(results: Scores, how: Literal["mean", "median"] = "mean") -> Cells:
     """Summarise the runs of each algorithm on each instance."""
     check_choice("combine_runs", how, ("mean", "median"))
     data = results.data
     ran = ~np.isnan(data["score"].values)
     instance, algorithm = data["instance_index"].values[ran], data["algorithm_index"].values[ran]
-    loss = results._losses()[ran]
+    loss = record_losses(results)[ran]
     starts = group_starts(instance, algorithm)
     n_runs = group_sizes(starts, len(loss))
     failed_share = np.add.reduceat(np.isposinf(loss).astype(float), starts) / n_runs

@@ -3,27 +3,16 @@
 import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 import xarray as xr
 
 from bayesrank._core.arrays import Bools, Floats, Ints
-from bayesrank._core.errors import InputError, listing, unknown_name, warn
-from bayesrank._core.validation import check_nonnegative
+from bayesrank._core.errors import InputError, unknown_name
 from bayesrank.data.traces.steps import Steps, effort_kind
-
-if TYPE_CHECKING:
-    from bayesrank.data.results import Results
 
 # Saved files hold these codes.
 CUT_SHORT, AT_OPTIMUM, FINISHED = 0, 1, 2
-SCORES_NOTE = "The scores are the best so far at"
-KEEP_REMEDY = (
-    'If runs stopped by themselves, pass `after_end="keep"`, or name such algorithms in '
-    "`finished=`; if they stopped at the optimum, give `optimum=`; if the log holds only "
-    "improvements, give `budget=`."
-)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -116,16 +105,6 @@ class Traces:
         return f"Traces of {len(self.ending):,} runs along {units}. {self.rule}"
 
 
-def traces_of(results: "Results") -> Traces:
-    """The traces, or an error that says how to get some."""
-    if results.traces is None:
-        raise InputError(
-            f"The results from {results.reading.source} have no effort axis. Name the column that "
-            "holds evaluations, iterations or seconds in `effort=` when you read them."
-        )
-    return results.traces
-
-
 def effort_text(effort: float) -> str:
     """An effort as people write it.
 
@@ -133,64 +112,3 @@ def effort_text(effort: float) -> str:
     ('100,000', '0.01235')
     """
     return f"{effort:,.0f}" if 1000 <= effort < 1e15 else f"{effort:.4g}"
-
-
-def record_text(results: "Results", record: int) -> str:
-    """Where a record stands, for messages."""
-    algorithm, instance, run = (
-        results.data[dim].values[results.data[f"{dim}_index"].values[record]]
-        for dim in ("algorithm", "instance", "run")
-    )
-    return f"run '{run}' of '{algorithm}' on '{instance}'"
-
-
-def record_directions(results: "Results") -> Bools:
-    """Whether higher is better, for each record."""
-    return np.asarray(
-        results.data["higher_is_better"].values[results.data["instance_index"].values]
-    )
-
-
-def with_scores_at(results: "Results", effort: float | Floats, unit: str) -> "Results":
-    """`results` with the scores at one effort, or at one for each record. Never warns."""
-    worst = np.where(record_directions(results), -np.inf, np.inf)
-    scores = traces_of(results).steps[unit].scores_at(effort, worst)
-    return replace(results, data=results.data.assign(score=("record", scores)))
-
-
-def snapshot(results: "Results", effort: float, unit: str) -> "Results":
-    """`results.at(effort)` without its checks and its warning."""
-    then = with_scores_at(results, effort, unit)
-    notes = tuple(note for note in results.reading.notes if not note.startswith(SCORES_NOTE))
-    note = f"{SCORES_NOTE} {effort_text(effort)} {unit}."
-    return replace(then, traces=None, reading=replace(results.reading, notes=(*notes, note)))
-
-
-def ended_message(results: "Results", effort: float, unit: str) -> str | None:
-    """Which runs are unknown at `effort`, if any are. Refuses an effort that none has reached."""
-    known_until = traces_of(results).steps[unit].known_until
-    ended = known_until < effort
-    if not (known_until >= effort).any():
-        longest = np.nanmax(known_until, initial=0)
-        raise InputError(
-            f"No run went on until {effort_text(effort)} {unit}: the longest ended at "
-            f"{effort_text(longest)}. Choose a smaller effort. {KEEP_REMEDY}"
-        )
-    if not ended.any():
-        return None
-    algorithms = np.unique(results.data["algorithm_index"].values[ended])
-    return (
-        f"{ended.sum():,} of {len(ended):,} runs (of "
-        f"{listing(results.algorithms[a] for a in algorithms)}) ended before "
-        f"{effort_text(effort)} {unit}, the first at {effort_text(np.nanmin(known_until))}. "
-        f"Past their end they count as not run, which can bias a comparison. {KEEP_REMEDY}"
-    )
-
-
-def results_at(results: "Results", effort: float, unit: str | None = None) -> "Results":
-    """See `Results.at`."""
-    unit = traces_of(results).unit_named(unit)
-    effort = check_nonnegative("effort", effort)
-    if message := ended_message(results, effort, unit):
-        warn(message)
-    return snapshot(results, effort, unit)

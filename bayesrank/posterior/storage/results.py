@@ -1,23 +1,20 @@
 """`Results` as datasets that netCDF can hold, and back."""
 
-import json
 from collections.abc import Mapping
-from dataclasses import fields, replace
+from dataclasses import replace
 from typing import Any
 
 import xarray as xr
 
-from bayesrank.data.reading import Reading
+from bayesrank.data.reading import reading_from_json, reading_to_json
 from bayesrank.data.results import Results
 from bayesrank.posterior.storage.tables import table_from_dataset, table_to_dataset
 
 
 def results_to_datasets(results: Results) -> dict[str, xr.Dataset]:
     """One dataset per part of the results. No name of the user's becomes a variable's name."""
-    reading = {field.name: getattr(results.reading, field.name) for field in fields(Reading)}
-    reading["roles"] = {str(column): role for column, role in results.reading.roles.items()}
     datasets = {
-        "results": results.data.assign_attrs(reading=json.dumps(reading)),
+        "results": results.data.assign_attrs(reading=reading_to_json(results.reading)),
         "descriptors": table_to_dataset(results.descriptors),
         "run_descriptors": table_to_dataset(results.run_descriptors),
     }
@@ -31,19 +28,19 @@ def results_to_datasets(results: Results) -> dict[str, xr.Dataset]:
 def results_from_datasets(datasets: Mapping[str, xr.Dataset]) -> Results:
     """The inverse of `results_to_datasets`."""
     data = datasets["results"].copy()
-    reading = json.loads(data.attrs.pop("reading"))
+    reading = reading_from_json(data.attrs.pop("reading"))
     results = Results(
         data=data,
         descriptors=table_from_dataset(datasets["descriptors"], data.indexes["instance"]),
         run_descriptors=table_from_dataset(datasets["run_descriptors"], data.indexes["run"]),
-        reading=Reading(**with_tuples(reading)),
+        reading=reading,
     )
     if "traces" in datasets:
         from bayesrank.data.traces.best_so_far import Traces
 
         results = replace(results, traces=Traces.from_dataset(datasets["traces"]))
     if "normalisation" in datasets:
-        from bayesrank.data.normalisation import Normalisation
+        from bayesrank.data.scores import Normalisation
 
         normalisation = Normalisation.from_dataset(datasets["normalisation"])
         results = replace(results, normalisation=normalisation)

@@ -10,7 +10,7 @@ import pandas as pd
 from bayesrank._core.arrays import Bools, Floats
 from bayesrank._core.errors import InputError, listing
 from bayesrank.data.reading import Reading
-from bayesrank.data.results import Results
+from bayesrank.data.results import Results, from_records
 from bayesrank.readers.formats.arff import parse_arff
 from bayesrank.readers.formats.export import Export, agreed_direction, column_names, spare_name
 from bayesrank.readers.formats.request import (
@@ -88,7 +88,7 @@ def read_aslib(request: Request) -> Results | None:
     failed, notes = _failures(runs["runstatus"], measure)
     if others and request.options.score is None:
         notes += (f"The score is '{score}', the scenario's first measure. `score=` picks another.",)
-    return Results._from_records(
+    return from_records(
         algorithm=runs["algorithm"],
         instance=runs["instance_id"],
         run=runs["repetition"],

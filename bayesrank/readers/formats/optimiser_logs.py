@@ -11,9 +11,9 @@ import pandas as pd
 
 from bayesrank._core.arrays import Floats
 from bayesrank._core.errors import InputError, listing
+from bayesrank.data.logs.results import results_from_traces
 from bayesrank.data.reading import Reading
 from bayesrank.data.results import Results
-from bayesrank.data.traces.from_logs import results_from_traces
 from bayesrank.readers.formats.coco import coco_runs, is_coco
 from bayesrank.readers.formats.export import agreed_direction
 from bayesrank.readers.formats.info_files import info_entries, is_info

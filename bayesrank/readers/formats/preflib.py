@@ -8,7 +8,7 @@ import pandas as pd
 
 from bayesrank._core.errors import InputError, listing
 from bayesrank.data.reading import Reading
-from bayesrank.data.results import Results
+from bayesrank.data.results import Results, from_records
 from bayesrank.readers.formats.export import agreed_direction
 from bayesrank.readers.formats.request import Request, left_out_by_where, pick_files, rows_where
 from bayesrank.readers.parsing.columns import label_text
@@ -80,7 +80,7 @@ def _results(
             f"{n_partial:,} of {len(orders):,} orders leave out some alternatives, which count as "
             'not run. If voters listed only their favourites, use `missing="worst"`.',
         )
-    return Results._from_records(
+    return from_records(
         algorithm=pd.Categorical(records["algorithm"], categories=algorithms),
         instance=records["instance"],
         score=records["position"],

@@ -9,7 +9,7 @@ import pandas as pd
 from bayesrank._core.arrays import Floats
 from bayesrank._core.errors import InputError
 from bayesrank.data.reading import Reading
-from bayesrank.data.results import Results
+from bayesrank.data.results import Results, from_records
 from bayesrank.readers.parsing.limits import MAX_ALGORITHMS, check_limit
 
 
@@ -34,7 +34,7 @@ def read_arrays(mapping: Mapping[Any, Any], *, higher_is_better: Any) -> Results
             )
     algorithm = np.repeat(np.arange(len(names)), [array.size for array in arrays])
     tasks = [f"task {number + 1}" for number in range(n_tasks)]
-    return Results._from_records(
+    return from_records(
         algorithm=pd.Categorical.from_codes(algorithm, names),
         instance=pd.Categorical.from_codes(np.arange(len(algorithm)) % n_tasks, tasks),
         score=np.concatenate([array.ravel() for array in arrays]),

@@ -6,9 +6,10 @@ from functools import partial
 from bayesrank import plots, tables
 from bayesrank._core.errors import InputError
 from bayesrank._core.formatting import format_estimate, format_number, format_pvalue, mark
+from bayesrank._core.notes import of_kind, without_kind
 from bayesrank._core.reprs import counted
 from bayesrank.baselines.post_hoc import PostHocResult
-from bayesrank.comparison import Comparison
+from bayesrank.comparison import AGREEMENT, FIT_WARNING, Comparison
 from bayesrank.reporting.document import Block, Notice, Table, paragraph
 from bayesrank.reporting.exhibits import MOST_PAIRED, MOST_ROWS, absence, figure, frame_table
 from bayesrank.reporting.findings import Findings
@@ -50,9 +51,8 @@ def blocks(findings: Findings) -> Iterator[Block]:
         return
     test, n_algorithms = found.posthoc, len(found.algorithms)
     yield paragraph(_omnibus(test), _pairs(test), _agreement(found))
-    doubts = {str(warning) for warning in findings.fit.warnings}
-    # The first note is the agreement, and the fit's own doubts stand beside the headline.
-    if notes := [note for note in found.notes[1:] if note not in doubts]:
+    # The agreement is stated above, and the fit's own warnings stand beside the headline.
+    if notes := without_kind(found.notes, AGREEMENT, FIT_WARNING):
         yield Notice(" ".join(notes))
     if n_algorithms <= _MOST_IN_DIAGRAM:
         yield figure(
@@ -87,7 +87,7 @@ def _tables(found: Comparison) -> Iterator[Table]:
         yield frame_table(
             "disagreements",
             mark(differing[[*columns, "disagreement"]].copy(), pvalues=["corrected_pvalue"]),
-            f"{found.notes[0]} {test.description}",
+            f"{of_kind(found.notes, AGREEMENT)[0]} {test.description}",
             fold="Where the two methods differ",
         )
 

@@ -8,7 +8,7 @@ from bayesrank import anytime, plots
 from bayesrank._core.errors import ConvergenceWarning, DataWarning, InputError, ModelWarning
 from bayesrank._core.formatting import mark
 from bayesrank.anytime.best_curves import SURE
-from bayesrank.data.normalisation import Normalisation
+from bayesrank.data.scores import Normalisation
 from bayesrank.data.traces.best_so_far import effort_text
 from bayesrank.reporting.document import Block, Notice, Table, paragraph
 from bayesrank.reporting.exhibits import absence, figure, frame_table

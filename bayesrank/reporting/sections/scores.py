@@ -7,9 +7,9 @@ import numpy as np
 
 from bayesrank import plots, tables
 from bayesrank._core.reprs import counted
-from bayesrank.data.normalisation import Normalisation
 from bayesrank.data.overview import overview_rows
 from bayesrank.data.results import Results
+from bayesrank.data.scores import Normalisation
 from bayesrank.reporting.document import Block, Facts, Notice, Table, paragraph
 from bayesrank.reporting.exhibits import MOST_ROWS, figure, frame_table, leading
 from bayesrank.reporting.findings import Findings, Study

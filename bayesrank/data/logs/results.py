@@ -9,25 +9,21 @@ from numpy.typing import ArrayLike
 
 from bayesrank._core.arrays import Floats, Ints, Labels
 from bayesrank._core.errors import InputError, warn
+from bayesrank.data.logs.after_last_row import AfterEnd, Budget, Finished, traces_from_logs
+from bayesrank.data.logs.improvements import Log, condense
 from bayesrank.data.reading import Reading
 from bayesrank.data.records import encode
-from bayesrank.data.results import Results
-from bayesrank.data.traces.after_last_row import AfterEnd, Budget, Finished, traces_with_endings
-from bayesrank.data.traces.best_so_far import (
+from bayesrank.data.results import Results, from_records
+from bayesrank.data.scores import record_directions
+from bayesrank.data.snapshots import (
     KEEP_REMEDY,
-    SCORES_NOTE,
-    Traces,
-    effort_text,
-    record_directions,
+    noting_budget,
     record_text,
-    results_at,
     traces_of,
     with_scores_at,
 )
-from bayesrank.data.traces.improvements import Log, condense
+from bayesrank.data.traces.best_so_far import effort_text
 from bayesrank.data.traces.steps import effort_kind
-
-__all__ = ["Traces", "results_at", "results_from_traces"]
 
 # Clocks stop runs at slightly different moments, which deserves a note and no warning.
 _SHARE_OF_LONGEST_RUN = 0.9
@@ -51,7 +47,7 @@ def results_from_traces(
 ) -> Results:
     """Build results from one entry per logged row, in any order.
 
-    Labels follow `Results._from_records`. Without `run`, each algorithm has one run per instance.
+    Labels follow `from_records`. Without `run`, each algorithm has one run per instance.
     A blank score is passed over, and the infinitely bad score means no solution yet. The results'
     own scores are those at the last effort that all runs on an instance reached.
 
@@ -73,7 +69,7 @@ def results_from_traces(
     scores = np.asarray(score, dtype=np.float64)
     labels, record = _runs(algorithm, instance, run, scores)
     has_score = np.bincount(record[~np.isnan(scores)], minlength=len(labels["instance"])) > 0
-    results = Results._from_records(
+    results = from_records(
         algorithm=labels["algorithm"],
         instance=labels["instance"],
         run=labels.get("run"),
@@ -87,7 +83,7 @@ def results_from_traces(
     higher = record_directions(results)
     logs = {unit: condense(record, column, scores, higher) for unit, column in columns.items()}
     notes = _notes_on_rows(results, record, scores, columns, logs)
-    traces = traces_with_endings(
+    traces = traces_from_logs(
         results,
         logs,
         record,
@@ -96,7 +92,8 @@ def results_from_traces(
         finished=finished,
         after_end=after_end,
     )
-    return _at_common_budget(replace(results, traces=traces)._noting(*notes, traces.rule))
+    reading = results.reading.noting(*notes, traces.rule)
+    return _at_common_budget(replace(results, traces=traces, reading=reading))
 
 
 def _runs(
@@ -213,4 +210,4 @@ def _at_common_budget(results: Results) -> Results:
             f"{unit}, and another at {effort_text(longest[instance[first]])}. Comparisons stop "
             f"where the first run ends. {KEEP_REMEDY}"
         )
-    return with_scores_at(results, common[instance], unit)._noting(f"{SCORES_NOTE} {where}.")
+    return noting_budget(with_scores_at(results, common[instance], unit), where)

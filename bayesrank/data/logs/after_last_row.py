@@ -10,18 +10,18 @@ from numpy.typing import ArrayLike
 from bayesrank._core.arrays import Bools, Floats, Ints
 from bayesrank._core.errors import InputError, unknown_name, warn
 from bayesrank._core.validation import check_choice
-from bayesrank.data.rankings.tie_rule import RELATIVE_PRECISION
+from bayesrank.data.logs.improvements import Log
 from bayesrank.data.results import Results
+from bayesrank.data.scores import record_directions, record_magnitudes
 from bayesrank.data.selection import as_list, positions_of
+from bayesrank.data.tie_rule import RELATIVE_PRECISION
 from bayesrank.data.traces.best_so_far import (
     AT_OPTIMUM,
     CUT_SHORT,
     FINISHED,
     Traces,
     effort_text,
-    record_directions,
 )
-from bayesrank.data.traces.improvements import Log
 from bayesrank.data.traces.steps import Steps
 
 AfterEnd: TypeAlias = Literal["keep", "unknown"] | None
@@ -29,7 +29,7 @@ Budget: TypeAlias = ArrayLike | Mapping[str, ArrayLike] | None
 Finished: TypeAlias = str | Iterable[str] | Bools | None
 
 
-def traces_with_endings(
+def traces_from_logs(
     results: Results,
     logs: Mapping[str, Log],
     record: Ints,
@@ -80,9 +80,8 @@ def reaches(results: Results, steps: Steps, values: Floats) -> Bools:
     shortfall = np.where(
         record_directions(results)[record], value - steps.score, steps.score - value
     )
-    size = np.abs(value)
-    if "magnitude" in results.data:  # normalised scores carry the rounding of the raw ones
-        size = np.maximum(size, results.data["magnitude"].values[record])
+    # Normalised scores carry the rounding of the raw ones.
+    size = np.maximum(np.abs(value), record_magnitudes(results)[record])
     return np.asarray(shortfall <= RELATIVE_PRECISION * size)
 
 

@@ -12,9 +12,9 @@ RELATIVE_PRECISION = 1e-12
 
 @dataclass(frozen=True, kw_only=True)
 class Places:
-    """Entries sorted by contest and then best first.
+    """Entries sorted by ranking and then best first.
 
-    `order` holds the entries' original positions, `starts` where each contest begins, and `tied`
+    `order` holds the entries' original positions, `starts` where each ranking begins, and `tied`
     whether an entry equals the one before it.
     """
 
@@ -23,7 +23,7 @@ class Places:
     tied: Bools
 
     def mid_ranks(self) -> Floats:
-        """Each entry's rank in its contest, in the original order; ties share their mean rank."""
+        """Each entry's rank in its ranking, in the original order; ties share their mean rank."""
         n_entries = len(self.order)
         blocks = np.flatnonzero(~self.tied)
         sizes = group_sizes(blocks, n_entries)
@@ -34,22 +34,22 @@ class Places:
 
 
 def sort_into_places(
-    contest: Ints,
+    ranking: Ints,
     loss: Floats,
     *,
     failed_share: Floats | None = None,
     magnitude: Floats | None = None,
     tolerance: float = 0.0,
 ) -> Places:
-    """Rank the entries of each contest by `loss`, lowest first.
+    """Rank the entries of each ranking by `loss`, lowest first.
 
     Entries with a larger `failed_share` come later whatever their loss, and equal positive shares
     tie. `magnitude` is the size of the inputs behind a derived loss, and 0 for a raw one. Sorted
     neighbours within `tolerance` chain into one tied block.
     """
     share = np.isposinf(loss).astype(float) if failed_share is None else failed_share
-    order = np.lexsort((loss, share, contest) if failed_share is not None else (loss, contest))
-    contest, loss, share = contest[order], loss[order], share[order]
+    order = np.lexsort((loss, share, ranking) if failed_share is not None else (loss, ranking))
+    ranking, loss, share = ranking[order], loss[order], share[order]
     slack: Floats | float = tolerance
     with np.errstate(invalid="ignore", over="ignore"):
         if tolerance > 0:
@@ -60,5 +60,5 @@ def sort_into_places(
             slack = slack + RELATIVE_PRECISION * np.maximum(size[1:], size[:-1])
         close = (loss[1:] == loss[:-1]) | (loss[1:] - loss[:-1] <= slack)
     tied = np.zeros(len(order), dtype=bool)
-    tied[1:] = (contest[1:] == contest[:-1]) & (share[1:] == share[:-1]) & (close | (share[1:] > 0))
-    return Places(order=order, starts=group_starts(contest), tied=tied)
+    tied[1:] = (ranking[1:] == ranking[:-1]) & (share[1:] == share[:-1]) & (close | (share[1:] > 0))
+    return Places(order=order, starts=group_starts(ranking), tied=tied)

@@ -1,0 +1,1 @@
+"""From the rows that optimisers log to `Results` with traces."""
