@@ -135,7 +135,8 @@ def test_recorded_answers_hold(case):
         for column, values in table.items():
             sampled = case.startswith("sampled") and column not in {"n", "win_share", "mean_rank"}
             slack = 1e-9 if not sampled else 0.01 if column == "prob_best" else BETWEEN_RUNS
-            expected = pytest.approx(values, abs=slack, rel=1e-7, nan_ok=True)
+            worded = any(isinstance(value, str) for value in values.values())
+            expected = values if worded else pytest.approx(values, abs=slack, rel=1e-7, nan_ok=True)
             assert found[name][column] == expected, (name, column)
 
 
