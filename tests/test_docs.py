@@ -16,6 +16,7 @@ from bayesrank.cli.main import build_parser
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 FENCE = re.compile(r"^```(?P<language>.*)\n(?P<code>(?s:.*?))^```$", re.MULTILINE)
+NUMBER = r"(?<![\d.,])([<>]?-?\d+(?:[.,]\d+)*(?:e-\d+)?%?)(?![.,]?\d)"
 OUTPUT = re.compile(r"\s*```text\n(.*?)```", re.DOTALL)
 
 
@@ -31,9 +32,34 @@ def command_lines(page):
         yield from re.findall(rf"^{prompt}(?:python -m )?(bayesrank .*)", code, re.MULTILINE)
 
 
-def wording(text):
-    """Text without its numbers and layout, since sampled digits differ between PyMC's versions."""
-    return " ".join(re.sub(r"[<>-]?\d+(?:[.,]\d+)*(?:e-\d+)?", "#", text).split())
+def numbers_agree(shown, printed, before):
+    """Counts are exact. Sampled digits differ between PyMC's versions, by Monte Carlo error."""
+    old, new = (float(re.sub("[<>,%]", "", text)) for text in (shown, printed))
+    if re.search(r"(About|ESS|\(bulk\) and) $", before):
+        return new == pytest.approx(old, rel=0.3)
+    scale = 100 if shown.endswith("%") else 1
+    if scale == 1 and "." not in shown:
+        return new == old
+    rounding = 0.1 ** len(shown.rstrip("%").partition(".")[2])
+    if not 0 <= (share := old / scale) <= 1:
+        return abs(new - old) <= rounding + 0.005 * abs(old)
+    # Three standard errors of the difference of two shares, each from 2,500 effective draws.
+    return abs(new - old) <= rounding + scale * 3 * (2 * share * (1 - share) / 2500) ** 0.5
+
+
+def shows(printed, line):
+    """Whether the output holds the line's words, in any layout, and about its numbers."""
+    parts = re.split(NUMBER, " ".join(line.split()))
+    words, numbers = parts[::2], parts[1::2]
+    found = re.finditer(f"(?={NUMBER.join(map(re.escape, words))})", " ".join(printed.split()))
+    return any(all(map(numbers_agree, numbers, each.groups(), words)) for each in found)
+
+
+def test_a_stale_number_is_found():
+    printed = "8 instances, 12.5% tied\nSA   0.487  1.56  <0.001"
+    assert shows(printed, "SA 0.495 1.56 0.001") and shows(printed, "8 instances, 12.5% tied")
+    for stale in ("SA 0.587 1.56", "SA 0.487 1.66", "1.56 0.020", "9 instances", "25% tied"):
+        assert not shows(printed, stale)
 
 
 @pytest.mark.filterwarnings("ignore::bayesrank.BayesrankWarning")
@@ -51,10 +77,10 @@ def test_python_blocks_run_and_print_what_the_page_shows(page, tmp_path, monkeyp
             exec(compile(padding + block["code"], page, "exec"), names)
         finally:
             pyplot.close("all")
-        printed = wording(capsys.readouterr().out)
+        printed = capsys.readouterr().out
         if shown := OUTPUT.match(block.string, block.end()):
             for line in shown[1].splitlines():
-                assert wording(line) in printed
+                assert shows(printed, line), f"{line}\nis not in\n{printed}"
 
 
 @pytest.mark.parametrize("line", sorted({line for page in PAGES for line in command_lines(page)}))
