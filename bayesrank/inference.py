@@ -5,11 +5,12 @@ from collections.abc import Mapping
 from concurrent.futures import Executor
 from functools import cache
 from importlib.metadata import version
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
 from bayesrank._core.errors import InputError, warn
+from bayesrank._core.options import Keywords
 from bayesrank._core.progress import Progress, progress_reporter
 from bayesrank._core.validation import Seed
 from bayesrank._version import __version__
@@ -23,6 +24,9 @@ from bayesrank.models.settings import FIT_OPTIONS
 from bayesrank.posterior.fit import Fit
 from bayesrank.posterior.state import FitState
 from bayesrank.readers import read
+
+if TYPE_CHECKING:
+    import pymc as pm
 
 _PACKAGES = ("pymc", "pytensor", "nutpie", "numba", "numpy", "scipy", "arviz", "arviz-stats")
 
@@ -45,7 +49,7 @@ def fit(
     rng: Seed = None,
     progress: Progress = True,
     executor: Executor | None = None,
-    **reading: Any,
+    **reading: object,
 ) -> Fit:
     """Fit the Plackett-Luce model, and warn of any doubt about the answer.
 
@@ -113,8 +117,8 @@ def build_model(
     independent: bool = False,
     shares: Shares = "equal",
     covariates: Names = None,
-    **reading: Any,
-) -> Any:
+    **reading: object,
+) -> "pm.Model":
     """The `pymc.Model` that `fit` samples with the same options, to sample or extend yourself.
 
     It has `weights` and `log_weights` on an `algorithm` dimension, and the observed `orderings`.
@@ -128,7 +132,7 @@ def build_model(
     return build(evidence)
 
 
-def refit(earlier: Fit, more: Any, **options: Any) -> Fit:
+def refit(earlier: Fit, more: Any, **options: object) -> Fit:
     """Fit again, with the same settings and seed, after adding instances, runs or algorithms.
 
     `more` is `Results`, or anything that `bayesrank.read` takes, which is then read with the
@@ -142,7 +146,7 @@ def refit(earlier: Fit, more: Any, **options: Any) -> Fit:
     if "by" in options and not same_strata(evidence, options["by"]):
         settings["shares"] = "equal"  # the earlier ones belong to other strata
     own = {*settings, "progress", "executor"}
-    reading = {name: options.pop(name) for name in list(options) if name not in own}
+    reading: Keywords = {name: options.pop(name) for name in list(options) if name not in own}
     if not isinstance(more, Results):
         reading = {"higher_is_better": study.higher_is_better, **study.reading.options, **reading}
     added = _results(more, reading.pop("higher_is_better", None), reading)
@@ -176,7 +180,7 @@ def _declared(arguments: Mapping[str, object]) -> dict[str, object]:
     return {name: value for name, value in arguments.items() if name in FIT_OPTIONS}
 
 
-def _results(source: Any, higher_is_better: bool | None, reading: dict[str, Any]) -> Results:
+def _results(source: Any, higher_is_better: bool | None, reading: Keywords) -> Results:
     if isinstance(source, Results) and higher_is_better is None and not reading:
         return source
     return read(source, higher_is_better=higher_is_better, **reading)

@@ -17,6 +17,10 @@ class InputError(ValueError):
     """The data or an option cannot be used. The message gives the cause, place and remedy."""
 
 
+class DirectionError(InputError):
+    """Nothing says whether higher or lower scores are better."""
+
+
 class BayesrankWarning(UserWarning):
     """The base of every warning from bayesrank."""
 

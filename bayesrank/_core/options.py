@@ -4,9 +4,12 @@ import math
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 from bayesrank._core.errors import InputError
+
+# Options by name, to be passed on with **.
+Keywords: TypeAlias = dict[str, Any]
 
 _KEYWORD = re.compile(r"`([a-z_]+)=([^`]*)`")
 _QUOTED = re.compile(r'"([^"]*)"|\'([^\']*)\'')

@@ -3,6 +3,7 @@
 import argparse
 
 from bayesrank.cli.flags import (
+    add_choice,
     add_effort_arguments,
     add_model_arguments,
 )
@@ -48,9 +49,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--factor", type=float, default=1.0, help="that budget is known only within this factor"
     )
-    group.add_argument(
-        "--statistic", choices=["mean", "median"], default="mean", help="of runs (default: mean)"
-    )
+    add_choice(group, "--statistic", ["mean", "median"], "of runs")
     group.add_argument(
         "--test",
         choices=["mann-whitney", "wilcoxon", "bootstrap"],

@@ -4,7 +4,6 @@ import argparse
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,6 +12,7 @@ import xarray as xr
 from bayesrank import anytime
 from bayesrank._core.errors import InputError
 from bayesrank._core.formatting import mark
+from bayesrank._core.options import Keywords
 from bayesrank.anytime.analysis import notes_on, treatment_of
 from bayesrank.anytime.best_curves import budget_range
 from bayesrank.baselines.layout import require_rivals
@@ -155,7 +155,7 @@ class _Views:
         return anytime.time_to_target(self.results, self._target, unit=unit, rng=seed)
 
     @property
-    def _along(self) -> dict[str, Any]:
+    def _along(self) -> Keywords:
         return {"unit": self.arguments.unit, "efforts": self.arguments.efforts}
 
     @property

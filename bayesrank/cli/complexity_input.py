@@ -2,9 +2,9 @@
 
 import argparse
 from dataclasses import replace
-from typing import Any
 
 from bayesrank._core.errors import InputError
+from bayesrank._core.options import Keywords
 from bayesrank.anytime.complexity_points import named_like_sizes
 from bayesrank.cli.messages import say
 from bayesrank.cli.reading import announced, read_results, reading_options, rereadable
@@ -22,11 +22,11 @@ def read_efforts(arguments: argparse.Namespace) -> Results:
         return read_results(arguments)
     files = rereadable(arguments.files)
 
-    def changed(**changes: Any) -> argparse.Namespace:
+    def changed(**changes: object) -> argparse.Namespace:
         return argparse.Namespace(**vars(arguments) | changes | {"files": files()})
 
     directed = arguments.higher_is_better is not None or arguments.direction
-    changes: dict[str, Any] = {} if directed else {"higher_is_better": False}
+    changes: Keywords = {} if directed else {"higher_is_better": False}
     if arguments.effort and not directed:
         say("note", "With no direction given, each row is read as the whole effort of one run.")
         changes |= {"score": ",".join(arguments.effort), "effort": None}
@@ -41,7 +41,7 @@ def read_efforts(arguments: argparse.Namespace) -> Results:
     return announced(results)
 
 
-def _without_algorithms(arguments: argparse.Namespace) -> dict[str, Any]:
+def _without_algorithms(arguments: argparse.Namespace) -> Keywords:
     """The options that read a table of sizes and efforts, if no column could name algorithms."""
     if arguments.algorithm or arguments.effort or arguments.algorithms_as_rows:
         return {}
@@ -60,7 +60,7 @@ def _without_algorithms(arguments: argparse.Namespace) -> dict[str, Any]:
             f"Name the column of '{table.name}' that holds the size of each instance in `size=`."
         )
     described = [*sizes, *(arguments.by or []), *(arguments.descriptors or [])]
-    changes: dict[str, Any] = {"descriptors": described}
+    changes: Keywords = {"descriptors": described}
     if not arguments.instance and not any(column.role == "instance" for column in free):
         # Rows of one size may repeat one instance, so they count once, as with several algorithms.
         changes["instance"] = described

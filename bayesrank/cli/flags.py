@@ -1,11 +1,11 @@
 """Flags made from declared options, and those that several commands share."""
 
 import argparse
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any, TypeAlias
 
-from bayesrank._core.options import NUMBER_OR_COLUMN, Option
+from bayesrank._core.options import NUMBER_OR_COLUMN, Keywords, Option
 from bayesrank.cli.messages import flag_of
 from bayesrank.models.settings import SEEDED_OPTIONS
 
@@ -27,7 +27,7 @@ class _Parsed(argparse.Action):
 def add_options(flags: Flags, options: Iterable[Option]) -> None:
     """Add a flag for each option. Its parsed value goes under the option's keyword."""
     for option in options:
-        how: dict[str, Any] = {"action": "store_const", "const": True}
+        how: Keywords = {"action": "store_const", "const": True}
         if True not in option.choices:
             choices = [choice for choice in option.choices if choice is not None] or None
             listed = choices and all(len(choice) > 1 for choice in choices)
@@ -42,7 +42,7 @@ def add_options(flags: Flags, options: Iterable[Option]) -> None:
         )
 
 
-def values_of(arguments: argparse.Namespace, names: Iterable[str]) -> dict[str, Any]:
+def values_of(arguments: argparse.Namespace, names: Iterable[str]) -> Keywords:
     """The arguments of these names, as keywords."""
     return {name: getattr(arguments, name) for name in names}
 
@@ -54,9 +54,15 @@ def add_model_arguments(parser: argparse.ArgumentParser) -> None:
         add_options(sampling if option.section == "sampling" else model, [option])
 
 
-def model_options(arguments: argparse.Namespace) -> dict[str, Any]:
+def model_options(arguments: argparse.Namespace) -> Keywords:
     """The keywords for `bayesrank.fit`."""
     return values_of(arguments, SEEDED_OPTIONS)
+
+
+def add_choice(flags: Flags, flag: str, choices: Sequence[str], purpose: str) -> None:
+    """Add a flag whose default is the first of its `choices`."""
+    purpose += " (default: %(default)s)"
+    flags.add_argument(flag, choices=choices, default=choices[0], help=purpose)
 
 
 def add_seed(flags: Flags, purpose: str) -> None:

@@ -3,7 +3,7 @@
 import argparse
 import warnings
 
-from bayesrank._core.errors import DataWarning, InputError
+from bayesrank._core.errors import DataWarning, DirectionError
 from bayesrank.cli.messages import with_flags
 from bayesrank.cli.reading import add_reading_arguments, reading_options, rereadable
 
@@ -26,9 +26,7 @@ def run(arguments: argparse.Namespace) -> None:
     with warnings.catch_warnings(action="ignore", category=DataWarning):
         try:
             results = read(sources(), **options)
-        except InputError as error:
-            if options["higher_is_better"] is not None or "`higher_is_better=" not in str(error):
-                raise
+        except DirectionError:
             options["higher_is_better"] = False
             results = read(sources(), **options)
             direction = "direction not given (to count failures, lower was taken as better)"

@@ -5,6 +5,8 @@ import io
 import sys
 from typing import TYPE_CHECKING
 
+from bayesrank.cli.flags import add_choice
+
 if TYPE_CHECKING:
     import pandas as pd
 
@@ -14,12 +16,7 @@ MACHINE_FORMATS = ("csv", "json")
 
 def add_format_argument(parser: argparse.ArgumentParser) -> None:
     """Add `--format`."""
-    parser.add_argument(
-        "--format",
-        choices=FORMATS,
-        default="table",
-        help="how to print tables; csv and json are unrounded (default: table)",
-    )
+    add_choice(parser, "--format", FORMATS, "how to print tables; csv and json are unrounded")
 
 
 def print_table(frame: "pd.DataFrame", format: str, caption: str | None = None) -> None:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from bayesrank._core.errors import InputError
 from bayesrank.cli.flags import (
     add_alpha,
+    add_choice,
 )
 from bayesrank.cli.output import MACHINE_FORMATS, add_format_argument, print_remark, print_table
 
@@ -34,11 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         choices=["boschloo", "barnard", "fisher", "taillard"],
         help="run this test only (default: all)",
     )
-    parser.add_argument(
-        "--alternative",
-        choices=list(_CLAIMS),
-        help="the claim on the first rate (default: greater)",
-    )
+    add_choice(parser, "--alternative", list(_CLAIMS), "the claim on the first rate")
     add_alpha(parser)
     parser.add_argument(
         "--max-n", type=int, metavar="N", help="the most runs in the table (default: 15)"
@@ -58,10 +55,10 @@ def run(arguments: argparse.Namespace) -> None:
     table = compare_rates(
         *_parsed(arguments.counts),
         tests=None if arguments.test is None else [arguments.test],
-        alternative=arguments.alternative or "greater",
+        alternative=arguments.alternative,
         alpha=arguments.alpha,
     )
-    claim = _CLAIMS[arguments.alternative or "greater"]
+    claim = _CLAIMS[arguments.alternative]
     print_table(table, arguments.format, f"{claim}, at alpha = {arguments.alpha:g}.")
     for note in table.attrs["notes"]:
         print_remark(note, arguments.format)
@@ -87,7 +84,7 @@ def _parsed(words: list[str]) -> tuple[int, int, int, int]:
 def _print_significant_counts(arguments: argparse.Namespace) -> None:
     from bayesrank.baselines import proportion_table
 
-    if arguments.test not in {None, "taillard"} or arguments.alternative not in {None, "greater"}:
+    if arguments.test not in {None, "taillard"} or arguments.alternative != "greater":
         raise InputError(
             "The table is that of Taillard's one-sided test. For another, give two rates, "
             "as in 9/10 4/10."

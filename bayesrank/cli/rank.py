@@ -1,12 +1,19 @@
 """`bayesrank rank`."""
 
 import argparse
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from bayesrank._core.errors import InputError
+from bayesrank._core.files import check_writable
+from bayesrank._core.formatting import mark
+from bayesrank._core.options import Keywords
+from bayesrank._core.validation import check_probability
 from bayesrank.cli.flags import (
+    add_choice,
     add_level,
     add_model_arguments,
     model_options,
+    values_of,
 )
 from bayesrank.cli.output import add_format_argument, print_remark, print_table
 from bayesrank.cli.reading import add_reading_arguments, read_results
@@ -22,34 +29,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_reading_arguments(parser)
     add_model_arguments(parser)
     add_format_argument(parser)
-    parser.add_argument(
+    add_choice(
+        parser,
         "--table",
-        choices=["summary", "pairs", "strata", "curve", "changes"],
-        default="summary",
-        help="a row per algorithm (default), per pair, per stratum and algorithm, per "
-        "covariate value and algorithm, or per change of leader along the covariate",
+        ["summary", "pairs", "strata", "curve", "changes"],
+        "a row per algorithm, per pair, per stratum and algorithm, per covariate value and "
+        "algorithm, or per change of leader along the covariate",
     )
     add_level(parser)
-    parser.add_argument(
-        "--interval",
-        choices=["equal-tailed", "hdi"],
-        default="equal-tailed",
-        help="the kind of credible interval (default: equal-tailed)",
-    )
+    add_choice(parser, "--interval", ["equal-tailed", "hdi"], "the kind of credible interval")
     parser.add_argument("--save", metavar="FILE", help="also write the fit, for bayesrank.load")
 
 
 def run(arguments: argparse.Namespace) -> None:
     """Read, fit and print."""
-    from bayesrank._core.errors import InputError
-    from bayesrank._core.files import check_writable
-    from bayesrank._core.validation import check_probability
-
-    options = model_options(arguments)
-    interval = {
-        "level": check_probability("level", arguments.level),
-        "interval": arguments.interval,
-    }
+    check_probability("level", arguments.level)
+    options, interval = model_options(arguments), values_of(arguments, ["level", "interval"])
     if arguments.table == "strata" and not arguments.by:
         raise InputError("`--table strata` needs strata. Name their descriptor in `by=`.")
     if arguments.table in {"curve", "changes"} and len(options["covariates"] or ()) != 1:
@@ -68,9 +63,7 @@ def run(arguments: argparse.Namespace) -> None:
     print_remark(repr(fitted.diagnostics), arguments.format)
 
 
-def _table(fit: "Fit", name: str, interval: dict[str, Any]) -> "pd.DataFrame":
-    from bayesrank._core.formatting import mark
-
+def _table(fit: "Fit", name: str, interval: Keywords) -> "pd.DataFrame":
     if name == "changes":
         return fit.leader_changes(level=interval["level"])
     if name == "curve":

@@ -5,9 +5,10 @@ import io
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from bayesrank._core.errors import InputError
+from bayesrank._core.options import Keywords
 from bayesrank._core.reading_options import READING_OPTIONS, conditions
 from bayesrank.cli.flags import add_options, values_of
 from bayesrank.cli.messages import say
@@ -43,7 +44,7 @@ def add_reading_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def reading_options(arguments: argparse.Namespace) -> dict[str, Any]:
+def reading_options(arguments: argparse.Namespace) -> Keywords:
     """The keywords for `read`."""
     try:
         where = conditions(arguments.where or [])

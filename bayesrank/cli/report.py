@@ -4,6 +4,7 @@ import argparse
 
 from bayesrank.cli.flags import (
     add_alpha,
+    add_choice,
     add_effort_arguments,
     add_level,
     add_model_arguments,
@@ -25,9 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="PATH",
         help="the page, or the folder for LaTeX (default: report.html, or report)",
     )
-    group.add_argument(
-        "--format", choices=list(_DEFAULT_OUTPUTS), default="html", help="default: html"
-    )
+    add_choice(group, "--format", list(_DEFAULT_OUTPUTS), "one page, or a folder for LaTeX")
     group.add_argument("--title", help="default: the name of the results")
     add_level(group)
     add_alpha(group)

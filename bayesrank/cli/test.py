@@ -8,6 +8,7 @@ from bayesrank._core.errors import InputError, listing
 from bayesrank.cli.flags import (
     Flags,
     add_alpha,
+    add_choice,
     add_number_or_column,
     add_options,
     add_seed,
@@ -70,12 +71,8 @@ def _add_test_arguments(group: Flags) -> None:
     ]:
         group.add_argument(flag, choices=choices, metavar="NAME", help=f"{purpose}: %(choices)s")
     group.add_argument("--control", metavar="ALGORITHM", help="test only this one against the rest")
-    group.add_argument(
-        "--alternative",
-        choices=["two-sided", "better", "worse"],
-        default="two-sided",
-        help="the claim on the first of each pair (default: two-sided)",
-    )
+    claims = ["two-sided", "better", "worse"]
+    add_choice(group, "--alternative", claims, "the claim on the first of each pair")
     add_alpha(group)
     group.add_argument(
         "--by", action="append", metavar="DESCRIPTORS", help="test each stratum, or each 'instance'"

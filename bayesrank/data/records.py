@@ -8,7 +8,7 @@ import xarray as xr
 from numpy.typing import ArrayLike
 
 from bayesrank._core.arrays import Bools, Floats, Ints, Labels, group_starts, place_in_group
-from bayesrank._core.errors import InputError
+from bayesrank._core.errors import DirectionError, InputError
 from bayesrank.data.reading import Reading
 from bayesrank.data.scores import SomeScores
 
@@ -160,7 +160,7 @@ def _refuse_repeats(
 
 def _direction(higher_is_better: ArrayLike | None, n_instances: int) -> Bools:
     if higher_is_better is None:
-        raise InputError(
+        raise DirectionError(
             "The direction of the scores is not given, and bayesrank never guesses it. Pass "
             "`higher_is_better=True` (accuracy, reward) or `higher_is_better=False` (error, cost)."
         )

@@ -76,7 +76,7 @@ def options_of(evidence: Evidence) -> dict[str, Any]:
     return options
 
 
-def same_strata(evidence: Evidence, by: Names) -> bool:
+def same_strata(evidence: Evidence, by: object) -> bool:
     """Whether `by` names the descriptors that the strata have."""
     names = [name.casefold() for name in check_names("by", by)]
     return names == [name.casefold() for name in evidence.settings.by]

@@ -1,17 +1,17 @@
 """Figures for papers. Each takes `ax=` and returns the Axes, and draws numbers that it is given."""
 
 from bayesrank.plots.boxplots import scores
-from bayesrank.plots.canvas import blank_axes, save, to_bytes
-from bayesrank.plots.checks import check
+from bayesrank.plots.cd_diagram import critical_difference
 from bayesrank.plots.descriptors import covariate, strata
 from bayesrank.plots.effort import prob_best_curves, quality, success, time_to_target
 from bayesrank.plots.equivalence import mean_gain, simplex
-from bayesrank.plots.matrices import pairs, ranks
-from bayesrank.plots.mean_ranks import critical_difference
+from bayesrank.plots.heatmaps import pairs, ranks
 from bayesrank.plots.posterior import weight_boxes, weight_densities, weights
 from bayesrank.plots.power_laws import complexity
+from bayesrank.plots.predictive_checks import check
+from bayesrank.plots.pvalue_curves import pvalues
+from bayesrank.plots.saving import blank_axes, save, to_bytes
 from bayesrank.plots.side_by_side import comparison
-from bayesrank.plots.significance import pvalues
 from bayesrank.plots.styles import colours
 
 __all__ = [

@@ -13,7 +13,7 @@ from bayesrank.baselines.layout import WHOLE_STUDY, By, CombineRuns, Missing, Tr
 from bayesrank.data.results import Results
 from bayesrank.plots import rows
 from bayesrank.plots.arguments import Names, check_kind, shown
-from bayesrank.plots.sheet import Sheet
+from bayesrank.plots.panels import Sheet
 from bayesrank.plots.styles import Colours, Style, styles_of
 from bayesrank.plots.text_metrics import MUTED, TINY, capitalised
 from bayesrank.plots.ticks import fit_limits, off_scale

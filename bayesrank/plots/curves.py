@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from bayesrank.plots.arguments import Names, shown
-from bayesrank.plots.sheet import Key, Sheet
+from bayesrank.plots.panels import Key, Sheet
 from bayesrank.plots.styles import Style
 from bayesrank.plots.ticks import fit_limits, number_axis, off_scale
 

@@ -10,8 +10,8 @@ from bayesrank._core.formatting import format_percent
 from bayesrank.plots import curves, rows
 from bayesrank.plots.arguments import Names, check_kind, shown
 from bayesrank.plots.effort import mark_changes
+from bayesrank.plots.panels import Sheet
 from bayesrank.plots.posterior import WEIGHT_COLUMNS, weight_label
-from bayesrank.plots.sheet import Sheet
 from bayesrank.plots.styles import Colours, Style, styles_of
 from bayesrank.plots.text_metrics import capitalised
 from bayesrank.plots.ticks import number_axis

@@ -13,7 +13,7 @@ from bayesrank.anytime.best_curves import SURE, BestCurves
 from bayesrank.anytime.running_time import TimeToTarget
 from bayesrank.plots.arguments import Names, check_kind, require_curves
 from bayesrank.plots.curves import curve_axes, curve_height, draw_curves, featured, open_curves
-from bayesrank.plots.sheet import Key, Sheet
+from bayesrank.plots.panels import Key, Sheet
 from bayesrank.plots.styles import Colours, styles_of
 from bayesrank.plots.text_metrics import capitalised
 

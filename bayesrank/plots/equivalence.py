@@ -11,8 +11,8 @@ from matplotlib.patches import Patch
 from bayesrank._core.formatting import format_count, format_probability
 from bayesrank.magnitude.outcomes import CorrelatedTResult, PairResult, SimplexResult
 from bayesrank.plots.arguments import check_kind
-from bayesrank.plots.matrices import SHADES
-from bayesrank.plots.sheet import Sheet, size_of
+from bayesrank.plots.heatmaps import SHADES
+from bayesrank.plots.panels import Sheet, size_of
 from bayesrank.plots.text_metrics import INK, MUTED, NORMAL, text_height, wrap
 
 _HEIGHT = np.sqrt(3) / 2

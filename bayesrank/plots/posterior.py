@@ -11,7 +11,7 @@ from scipy.ndimage import gaussian_filter1d
 from bayesrank._core.arrays import Floats
 from bayesrank.plots import rows
 from bayesrank.plots.arguments import Names, check_kind, shown
-from bayesrank.plots.sheet import Sheet
+from bayesrank.plots.panels import Sheet
 from bayesrank.plots.styles import Colours, Style, styles_of
 from bayesrank.plots.text_metrics import FAINT, MUTED
 from bayesrank.posterior.estimate import IntervalKind, interval_text

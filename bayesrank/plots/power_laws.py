@@ -11,7 +11,7 @@ from bayesrank.anytime.complexity_fit import Complexity
 from bayesrank.plots import curves
 from bayesrank.plots.arguments import Names, check_kind
 from bayesrank.plots.effort import effort_label
-from bayesrank.plots.sheet import Sheet
+from bayesrank.plots.panels import Sheet
 from bayesrank.plots.styles import Colours, Style, styles_of
 from bayesrank.plots.text_metrics import capitalised
 from bayesrank.plots.ticks import number_axis

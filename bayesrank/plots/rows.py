@@ -12,7 +12,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from bayesrank._core.errors import InputError
-from bayesrank.plots.sheet import NAME_SHARE, Key, Sheet, name_size, size_of
+from bayesrank.plots.panels import NAME_SHARE, Key, Sheet, name_size, size_of
 from bayesrank.plots.styles import Style
 from bayesrank.plots.text_metrics import (
     FAINT,

@@ -10,11 +10,11 @@ from bayesrank._core.errors import InputError, listing
 from bayesrank._core.formatting import format_estimate
 from bayesrank.baselines.post_hoc import PostHocResult
 from bayesrank.comparison import compare
-from bayesrank.plots import groups as grouping
+from bayesrank.plots import posthoc_groups as grouping
 from bayesrank.plots import rows
 from bayesrank.plots.arguments import check_kind
+from bayesrank.plots.panels import Key, Sheet
 from bayesrank.plots.posterior import WEIGHT_COLUMNS, weight_label
-from bayesrank.plots.sheet import Key, Sheet
 from bayesrank.plots.styles import Colours, styles_of
 from bayesrank.plots.text_metrics import INK, MUTED, NORMAL
 from bayesrank.posterior.estimate import IntervalKind, interval_text

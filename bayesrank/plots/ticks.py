@@ -11,7 +11,7 @@ from matplotlib.axis import Axis, XAxis
 from matplotlib.ticker import Formatter, Locator, MaxNLocator, NullFormatter, NullLocator
 
 from bayesrank._core.arrays import Floats
-from bayesrank.plots.canvas import root_figure
+from bayesrank.plots.saving import root_figure
 from bayesrank.plots.text_metrics import SMALL, text_width
 
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")

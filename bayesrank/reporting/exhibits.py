@@ -8,9 +8,9 @@ import pandas as pd
 from bayesrank import plots
 from bayesrank._core.errors import InputError
 from bayesrank.reporting.document import Figure, Notice, Table
-from bayesrank.tables.grid import to_grid
 from bayesrank.tables.headings import in_words
-from bayesrank.tables.rendering import render_grid
+from bayesrank.tables.rendering import render_table
+from bayesrank.tables.text_table import to_text_table
 
 # How many algorithms fit a figure with a row for each, and one with a cell for each pair.
 MOST_ROWS, MOST_IN_MATRIX = 100, 12
@@ -39,10 +39,10 @@ def frame_table(
     fold: str = "",
 ) -> Table:
     """A frame with headings in words. `level` is that of its interval."""
-    grid = in_words(to_grid(frame), level=level, own=headings)
+    table = in_words(to_text_table(frame), level=level, own=headings)
 
     def render(*, format: str, label: str | None = None) -> str:
-        return render_grid(frame, grid, format, caption, label)
+        return render_table(frame, table, format, caption, label)
 
     return Table(name=name, render=render, fold=fold)
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from bayesrank._core.formatting import format_percent
-from bayesrank.tables.grid import Grid
+from bayesrank.tables.text_table import TextTable
 
 _HEADINGS = {
     "prob_best": "P(best)",
@@ -27,10 +27,10 @@ _HEADINGS = {
 
 
 def in_words(
-    grid: Grid, *, level: float | None = None, own: Mapping[str, str] | None = None
-) -> Grid:
-    """The grid with headings in words. `level` is that of its interval."""
+    table: TextTable, *, level: float | None = None, own: Mapping[str, str] | None = None
+) -> TextTable:
+    """The table with headings in words. `level` is that of its interval."""
     share = format_percent(level) if level else "Interval"
     known = {**_HEADINGS, "ci_low": f"{share} low", "ci_high": f"{share} high", **(own or {})}
-    header = [known.get(name, name.replace("_", " ").capitalize()) for name in grid.header]
-    return replace(grid, header=header)
+    header = [known.get(name, name.replace("_", " ").capitalize()) for name in table.header]
+    return replace(table, header=header)

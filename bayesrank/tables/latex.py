@@ -4,9 +4,9 @@ import re
 import textwrap
 
 from bayesrank._core.formatting import MISSING
-from bayesrank.tables.grid import Grid, stressed
 from bayesrank.tables.latex_sizes import NORMAL, PAGE_HEIGHT, PAGE_WIDTH, SHRINKING, Type, ems
 from bayesrank.tables.latex_text import escape_latex
+from bayesrank.tables.text_table import TextTable, stressed
 
 # In characters.
 _LONGEST_HEADING, _CAPTION_LINE = 6, 70
@@ -17,18 +17,20 @@ _BOLD = "*"
 Lines = list[str]
 
 
-def to_latex(grid: Grid, caption: str | None, label: str | None) -> str:
+def to_latex(table: TextTable, caption: str | None, label: str | None) -> str:
     """A `tabular`, in a `table` float if it has a caption.
 
     Long names wrap, and a wide float takes smaller type. Columns that still do not fit go on below,
     under the same row names, and a float that is too long goes on in another.
     """
-    header = [_wrapped(name, _heading_width(grid, j)) for j, name in enumerate(grid.header)]
-    cells = stressed(grid, grid.rows, _BOLD + "%s")
-    rows = [[_wrapped(cell, grid.longest_cell) for cell in row] for row in cells]
-    size, groups = _fitted([header, *rows], grid.n_labels, floats=bool(caption))
+    header = [_wrapped(name, _heading_width(table, j)) for j, name in enumerate(table.header)]
+    cells = stressed(table, table.rows, _BOLD + "%s")
+    rows = [[_wrapped(cell, table.longest_cell) for cell in row] for row in cells]
+    size, groups = _fitted([header, *rows], table.n_labels, floats=bool(caption))
     if not caption:
-        return _BETWEEN.join(_tabular(header, rows, group, grid.numeric) for group in groups) + "\n"
+        return (
+            _BETWEEN.join(_tabular(header, rows, group, table.numeric) for group in groups) + "\n"
+        )
     caption_height = NORMAL.line * (2 + len(caption) / _CAPTION_LINE)
     page_lines = max(PAGE_HEIGHT - caption_height, PAGE_HEIGHT / 4) / size.line
     pages: list[list[str]] = []
@@ -39,17 +41,18 @@ def to_latex(grid: Grid, caption: str | None, label: str | None) -> str:
             if height > room:
                 pages.append([])
                 room = page_lines
-            pages[-1].append(_tabular(header, part, columns, grid.numeric))
+            pages[-1].append(_tabular(header, part, columns, table.numeric))
             room -= height
     return "".join(
         _float(page, size, caption, label, continued=n > 0) for n, page in enumerate(pages)
     )
 
 
-def _heading_width(grid: Grid, column: int) -> int:
-    words = [*grid.header[column].split(), *(row[column] for row in grid.rows)]
+def _heading_width(table: TextTable, column: int) -> int:
+    words = [*table.header[column].split(), *(row[column] for row in table.rows)]
     return min(
-        max([_LONGEST_HEADING, len(grid.header[column]) // 4, *map(len, words)]), grid.longest_cell
+        max([_LONGEST_HEADING, len(table.header[column]) // 4, *map(len, words)]),
+        table.longest_cell,
     )
 
 

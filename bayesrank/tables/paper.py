@@ -22,10 +22,10 @@ from bayesrank._core.formatting import (
 from bayesrank._core.validation import check_choice
 from bayesrank.data.results import Results
 from bayesrank.data.selection import as_list
-from bayesrank.tables.grid import to_grid
 from bayesrank.tables.headings import in_words
-from bayesrank.tables.rendering import render_grid
-from bayesrank.tables.score_grids import descriptive_grid, instance_table
+from bayesrank.tables.rendering import render_table
+from bayesrank.tables.score_tables import descriptive_table, instance_table
+from bayesrank.tables.text_table import to_text_table
 
 if TYPE_CHECKING:
     from bayesrank.baselines.layout import By, CombineRuns, Missing
@@ -194,11 +194,11 @@ def scores(
     if per_instance:
         if by is not None or combine_runs == "pool":
             raise InputError("A row per instance takes no `by=`, and cannot pool runs.")
-        frame, grid, caption = instance_table(results, combine_runs or "mean", missing)
-        return render_grid(frame, grid, format, caption, label)
+        frame, table, caption = instance_table(results, combine_runs or "mean", missing)
+        return render_table(frame, table, format, caption, label)
     frame = describe(results, by=by, combine_runs=combine_runs, missing=missing)
     narrow, caption = _narrowed(frame, _caption_of(frame))
-    return render_grid(frame, in_words(descriptive_grid(narrow)), format, caption, label)
+    return render_table(frame, in_words(descriptive_table(narrow)), format, caption, label)
 
 
 def proportions(
@@ -225,10 +225,10 @@ def proportions(
     frame = proportion_table(
         alpha, max_n, layout="long" if format in {"csv", "json"} else "printed"
     )
-    grid = replace(to_grid(frame), longest_cell=15)
-    header = [*grid.header[: grid.n_labels], *(f"n = {n}" for n in frame.columns)]
+    table = replace(to_text_table(frame), longest_cell=15)
+    header = [*table.header[: table.n_labels], *(f"n = {n}" for n in frame.columns)]
     caption = f"{_caption_of(frame)} More successes are better."
-    return render_grid(frame, replace(grid, header=header), format, caption, label)
+    return render_table(frame, replace(table, header=header), format, caption, label)
 
 
 def _checked_fit(fit: "Fit") -> "Fit":
@@ -243,7 +243,7 @@ def _render(
     frame: pd.DataFrame, format: str, caption: str, label: str | None, level: float | None = None
 ) -> str:
     narrow, caption = _narrowed(frame, caption)
-    return render_grid(frame, in_words(to_grid(narrow), level=level), format, caption, label)
+    return render_table(frame, in_words(to_text_table(narrow), level=level), format, caption, label)
 
 
 def _narrowed(frame: pd.DataFrame, caption: str) -> tuple[pd.DataFrame, str]:

@@ -6,10 +6,10 @@ import pandas as pd
 
 from bayesrank._core.errors import InputError
 from bayesrank._core.validation import check_choice
-from bayesrank.tables.exchange import to_csv, to_json
-from bayesrank.tables.grid import Grid, to_grid
+from bayesrank.tables.csv_json import to_csv, to_json
 from bayesrank.tables.latex import to_latex
-from bayesrank.tables.text import to_html, to_markdown, to_plain
+from bayesrank.tables.plain_markdown_html import to_html, to_markdown, to_plain
+from bayesrank.tables.text_table import TextTable, to_text_table
 
 _FOR_PROGRAMS = {"csv": to_csv, "json": to_json}
 _FOR_READING = {"table": to_plain, "markdown": to_markdown, "html": to_html}
@@ -55,19 +55,25 @@ def render(
         raise InputError(
             f"Cannot render a {type(frame).__name__}. Give a DataFrame, such as `fit.summary()`."
         )
-    return render_grid(frame, None, format, caption, label)
+    return render_table(frame, None, format, caption, label)
 
 
-def render_grid(
-    frame: pd.DataFrame, grid: Grid | None, format: str, caption: str | None, label: str | None
+def render_table(
+    frame: pd.DataFrame,
+    table: TextTable | None,
+    format: str,
+    caption: str | None,
+    label: str | None,
 ) -> str:
-    """The frame for programs, and for readers the grid, which by default is the frame's own."""
+    """The frame for programs, and for readers the table, which by default is the frame's own."""
     check_choice("format", format, [*_FOR_READING, "latex", *_FOR_PROGRAMS])
     if label is not None and not (caption and re.fullmatch(r"[\w:.-]+", str(label), re.ASCII)):
         raise InputError(f"`label=` is {label!r}. Give a key such as 'tab:summary', and a caption.")
     if format in _FOR_PROGRAMS:
         return _FOR_PROGRAMS[format](frame)
-    grid = grid or to_grid(frame)
+    table = table or to_text_table(frame)
     return (
-        to_latex(grid, caption, label) if format == "latex" else _FOR_READING[format](grid, caption)
+        to_latex(table, caption, label)
+        if format == "latex"
+        else _FOR_READING[format](table, caption)
     )

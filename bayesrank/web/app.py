@@ -12,7 +12,7 @@ from bayesrank.web import analysis_pages, limits, rate_page
 from bayesrank.web.fields import with_labels
 from bayesrank.web.guards import InMemoryRequest, refuse_strangers, with_safe_headers
 from bayesrank.web.jobs import UNEXPECTED
-from bayesrank.web.studies import Studies
+from bayesrank.web.submissions import Submissions
 
 TOO_LARGE = (
     f"The limit is {limits.MAX_UPLOAD_BYTES // 2**20} MB, in at most {limits.MAX_FILES} files. "
@@ -28,7 +28,7 @@ def create_app(*, allowed_hosts: Collection[str] = ()) -> flask.Flask:
         MAX_CONTENT_LENGTH=limits.MAX_REQUEST_BYTES,
         MAX_FORM_MEMORY_SIZE=limits.MAX_REQUEST_BYTES,
     )
-    app.extensions["studies"] = Studies()
+    app.extensions["submissions"] = Submissions()
     app.jinja_env.globals.update(
         limits=limits,
         too_large=TOO_LARGE,

@@ -2,10 +2,9 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
 
 from bayesrank._core.errors import InputError
-from bayesrank._core.options import NUMBER_OR_COLUMN, Option, by_name, respell_keywords
+from bayesrank._core.options import NUMBER_OR_COLUMN, Keywords, Option, by_name, respell_keywords
 from bayesrank._core.reading_options import READING_OPTIONS
 from bayesrank.models.settings import SEEDED_OPTIONS
 from bayesrank.web.limits import MAX_DRAWS
@@ -75,12 +74,12 @@ def filled(form: Mapping[str, str]) -> dict[str, str]:
     return {name: text for name in _OPTIONS if (text := form.get(name, "").strip())}
 
 
-def reading_options(texts: Mapping[str, str]) -> dict[str, Any]:
+def reading_options(texts: Mapping[str, str]) -> Keywords:
     """The keywords for `bayesrank.read`."""
     return _keywords(texts, _READING)
 
 
-def model_options(texts: Mapping[str, str]) -> dict[str, Any]:
+def model_options(texts: Mapping[str, str]) -> Keywords:
     """The keywords for `bayesrank.fit`."""
     options = {"rng": _MODEL["rng"].default} | _keywords(texts, _MODEL)
     if options.get("draws", 0) > MAX_DRAWS:
@@ -88,7 +87,7 @@ def model_options(texts: Mapping[str, str]) -> dict[str, Any]:
     return options
 
 
-def report_options(texts: Mapping[str, str]) -> dict[str, Any]:
+def report_options(texts: Mapping[str, str]) -> Keywords:
     """The keywords for `bayesrank.report`."""
     return _keywords(texts, _REPORT)
 
@@ -110,5 +109,5 @@ def _as_label(name: str, items: list[str], _: bool) -> str | None:
     return f"“{option.label}: {shown}”" if shown else f"“{option.label}”"
 
 
-def _keywords(texts: Mapping[str, str], names: Collection[str]) -> dict[str, Any]:
+def _keywords(texts: Mapping[str, str], names: Collection[str]) -> Keywords:
     return {name: _OPTIONS[name].parse(text) for name, text in texts.items() if name in names}

@@ -3,7 +3,7 @@
 import io
 import ipaddress
 from collections.abc import Collection
-from typing import IO, Any
+from typing import IO
 from urllib.parse import urlsplit
 
 import flask
@@ -24,7 +24,7 @@ _HEADERS = {
 class InMemoryRequest(flask.Request):
     """Werkzeug would spool an upload of over 500 kB to a temporary file."""
 
-    def _get_file_stream(self, *_: Any, **__: Any) -> IO[bytes]:
+    def _get_file_stream(self, *_: object, **__: object) -> IO[bytes]:
         return io.BytesIO()
 
 

@@ -7,11 +7,12 @@ import time
 import zipfile
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 from markupsafe import Markup
 
 from bayesrank._core.errors import InputError
+from bayesrank._core.options import Keywords
 from bayesrank.data.results import Results
 from bayesrank.inference import fit
 from bayesrank.posterior.fit import Fit
@@ -42,7 +43,7 @@ class Job:
     """It starts at once. `share` is that of the present `stage`, or None where it is not known."""
 
     def __init__(
-        self, results: Results, model: dict[str, Any], choices: Choices, slots: threading.Semaphore
+        self, results: Results, model: Keywords, choices: Choices, slots: threading.Semaphore
     ) -> None:
         self.state: Literal["running", "done", "failed"] = "running"
         self.stage = "Waiting for other analyses to finish"
@@ -64,7 +65,7 @@ class Job:
         self._cancelled.set()
 
     def _run(
-        self, results: Results, model: dict[str, Any], choices: Choices, slots: threading.Semaphore
+        self, results: Results, model: Keywords, choices: Choices, slots: threading.Semaphore
     ) -> None:
         while not slots.acquire(timeout=_SECONDS_BETWEEN_TRIES):
             if self._cancelled.is_set():
@@ -82,7 +83,7 @@ class Job:
         finally:
             slots.release()
 
-    def _analyse(self, results: Results, model: dict[str, Any], choices: Choices) -> Product:
+    def _analyse(self, results: Results, model: Keywords, choices: Choices) -> Product:
         source: Fit | Results = results
         if len(results.algorithms) > 1:
             self._advance("Preparing the model", None)

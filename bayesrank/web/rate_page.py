@@ -36,7 +36,7 @@ def calculator() -> ResponseReturnValue:
     return flask.render_template("rates.html", answer=answer, **form)
 
 
-def _answer(form: Mapping[str, str]) -> dict[str, Any]:
+def _answer(form: Mapping[str, str]) -> dict[str, object]:
     alternative: Any = form.get("alternative", "greater")
     alpha = form.get("alpha", ALPHAS[0])
     check_choice("alternative", alternative, CLAIMS)

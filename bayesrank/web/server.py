@@ -3,9 +3,9 @@
 import socket
 import sys
 from collections.abc import Collection
-from typing import Any
 
 import waitress
+from waitress.server import BaseWSGIServer
 
 from bayesrank._core.errors import InputError
 from bayesrank.web.app import create_app
@@ -16,7 +16,7 @@ _THREADS = 8
 _LARGEST_BODY = 2 * MAX_REQUEST_BYTES
 
 
-def open_server(host: str, port: int, allowed_hosts: Collection[str] = ()) -> Any:
+def open_server(host: str, port: int, allowed_hosts: Collection[str] = ()) -> BaseWSGIServer:
     """A waitress server that listens already. Its `run` answers until it is interrupted."""
     if not 0 <= port <= 65535:
         raise InputError(f"`port=` is {port}. Give a number from 0 to 65535.")
@@ -40,7 +40,7 @@ def open_server(host: str, port: int, allowed_hosts: Collection[str] = ()) -> An
     )
 
 
-def address_of(server: Any) -> str:
+def address_of(server: BaseWSGIServer) -> str:
     """Where a browser on this machine finds the page."""
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(server.effective_host, server.effective_host)
     return f"http://{f'[{host}]' if ':' in host else host}:{server.effective_port}/"

@@ -3,10 +3,10 @@
 import io
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
-from bayesrank._core.errors import InputError
+from bayesrank._core.errors import DirectionError, InputError
 from bayesrank._core.formatting import visible
+from bayesrank._core.options import Keywords
 from bayesrank.data.results import Results
 from bayesrank.readers import read
 from bayesrank.web.fields import reading_options
@@ -53,15 +53,13 @@ class Upload:
             options = reading_options(texts)
             try:
                 return Attempt(results=self._read(options))
-            except InputError as error:
-                if "higher_is_better" in options or "`higher_is_better=" not in str(error):
-                    raise
-            shown = self._read(options | {"higher_is_better": False})
-            return Attempt(results=shown, needs_direction=True)
+            except DirectionError:
+                shown = self._read(options | {"higher_is_better": False})
+                return Attempt(results=shown, needs_direction=True)
         except InputError as error:
             return Attempt(error=str(error))
 
-    def _read(self, options: dict[str, Any]) -> Results:
+    def _read(self, options: Keywords) -> Results:
         streams = []
         for name, content in self.files:
             streams.append(stream := io.BytesIO(content))

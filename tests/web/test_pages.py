@@ -13,7 +13,7 @@ pytest.importorskip("flask")
 import bayesrank as br
 from bayesrank.web import fields, jobs, limits
 from bayesrank.web.app import create_app
-from bayesrank.web.studies import Studies, Study
+from bayesrank.web.submissions import Submission, Submissions
 from bayesrank.web.uploads import Attempt, Upload
 
 TABLE = "problem,ash,birch\np1,1,2\np2,1,3\np3,2,4\n"
@@ -149,16 +149,16 @@ def test_long_fits_block_nothing_and_can_be_cancelled(client, endless_fit):
 
 
 def test_a_study_goes_by_itself_once_unused():
-    studies = Studies(seconds_kept=0.05)
-    studies.add(Study(upload=Upload(()), attempt=Attempt()))
+    studies = Submissions(seconds_kept=0.05)
+    studies.add(Submission(upload=Upload(()), attempt=Attempt()))
     until(lambda: not studies._held)
 
 
 def test_the_longest_unused_study_makes_room():
-    studies = Studies()
-    keys = [studies.add(Study(upload=Upload(()), attempt=Attempt())) for _ in range(20)]
+    studies = Submissions()
+    keys = [studies.add(Submission(upload=Upload(()), attempt=Attempt())) for _ in range(20)]
     studies._held[keys[5]].last_used -= 10
-    studies.add(Study(upload=Upload(()), attempt=Attempt()))
+    studies.add(Submission(upload=Upload(()), attempt=Attempt()))
     assert [key for key in keys if studies.get(key) is None] == [keys[5]]
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from bayesrank._core.arrays import Floats
-from bayesrank._core.errors import InputError, listing
+from bayesrank._core.errors import DirectionError, InputError, listing
 from bayesrank.data.logs.results import results_from_traces
 from bayesrank.data.reading import Reading
 from bayesrank.data.results import Results
@@ -207,7 +207,7 @@ def _directions(
                 )
     asked = request.options.higher_is_better
     if len(stated) < len(instance.categories) and not isinstance(asked, bool | np.bool_):
-        raise InputError(
+        raise DirectionError(
             f"The files of '{request.name}' do not say which direction is better, and bayesrank "
             "never guesses it. Pass `higher_is_better=True` or `higher_is_better=False`."
         )

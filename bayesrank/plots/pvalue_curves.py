@@ -10,7 +10,7 @@ from bayesrank._core.errors import InputError
 from bayesrank.plots.arguments import Names, require_curves, shown
 from bayesrank.plots.curves import curve_height, draw_curves, featured, open_curves
 from bayesrank.plots.effort import effort_label, note_on
-from bayesrank.plots.sheet import Sheet, size_of
+from bayesrank.plots.panels import Sheet, size_of
 from bayesrank.plots.styles import Colours, styles_of
 from bayesrank.plots.text_metrics import FAINT, INK, MUTED, NORMAL, text_height, wrap
 

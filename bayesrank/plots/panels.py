@@ -14,7 +14,7 @@ from matplotlib.legend import Legend
 from matplotlib.text import Text
 
 from bayesrank._core.errors import InputError
-from bayesrank.plots.canvas import PaperFigure, pyplot_axes, root_figure
+from bayesrank.plots.saving import PaperFigure, pyplot_axes, root_figure
 from bayesrank.plots.text_metrics import (
     FAINT,
     INK,

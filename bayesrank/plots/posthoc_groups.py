@@ -14,8 +14,8 @@ from bayesrank._core.arrays import Floats
 from bayesrank._core.errors import InputError
 from bayesrank._core.formatting import format_estimate, format_pvalue
 from bayesrank.baselines.post_hoc import POSTHOC_NAMES, PostHocResult
-from bayesrank.plots.matrices import SHADES, draw_grid, label_square
-from bayesrank.plots.sheet import Key, Sheet
+from bayesrank.plots.heatmaps import SHADES, draw_grid, label_square
+from bayesrank.plots.panels import Key, Sheet
 from bayesrank.plots.text_metrics import INK, MUTED
 
 Groups = list[list[int]]

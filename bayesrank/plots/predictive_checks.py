@@ -11,7 +11,7 @@ from bayesrank._core.formatting import format_percent
 from bayesrank._core.validation import check_choice
 from bayesrank.plots import rows
 from bayesrank.plots.arguments import Names, check_kind, shown
-from bayesrank.plots.sheet import Sheet
+from bayesrank.plots.panels import Sheet
 from bayesrank.plots.styles import PALETTE
 from bayesrank.plots.text_metrics import INK, MUTED
 from bayesrank.plots.ticks import number_axis

@@ -8,7 +8,7 @@ from bayesrank._core.formatting import MISSING, format_frame
 
 
 @dataclass(frozen=True, kw_only=True)
-class Grid:
+class TextTable:
     """The first `n_labels` columns name the rows. `numeric` columns hold no users' text.
 
     `bold` holds the (row, column) of cells to stress. LaTeX wraps text past `longest_cell`.
@@ -22,12 +22,14 @@ class Grid:
     longest_cell: int = 28
 
 
-def stressed(grid: Grid, rows: list[list[str]], bold: str, plain: str = "%s") -> list[list[str]]:
-    """Put the grid's cells, once escaped as `rows`, into one of two templates."""
-    if not grid.bold:
+def stressed(
+    table: TextTable, rows: list[list[str]], bold: str, plain: str = "%s"
+) -> list[list[str]]:
+    """Put the table's cells, once escaped as `rows`, into one of two templates."""
+    if not table.bold:
         return rows
     return [
-        [(bold if (i, j) in grid.bold else plain) % cell for j, cell in enumerate(row)]
+        [(bold if (i, j) in table.bold else plain) % cell for j, cell in enumerate(row)]
         for i, row in enumerate(rows)
     ]
 
@@ -45,13 +47,13 @@ def header_of(frame: pd.DataFrame) -> list[str]:
     return [_label(name) for name in [*(level.name for level in index_levels(frame)), *frame]]
 
 
-def to_grid(frame: pd.DataFrame) -> Grid:
+def to_text_table(frame: pd.DataFrame) -> TextTable:
     """Round the numbers, and put the index first."""
     levels = index_levels(frame)
     columns = [[MISSING if pd.isna(name) else _label(name) for name in level] for level in levels]
     columns += [column.tolist() for _, column in format_frame(frame).items()]
     dtypes = [*(level.dtype for level in levels), *frame.dtypes]
-    return Grid(
+    return TextTable(
         header=header_of(frame),
         rows=[list(row) for row in zip(*columns, strict=True)],
         numeric=[dtype.kind in "iuf" for dtype in dtypes],

@@ -13,10 +13,10 @@ from bayesrank._core.arrays import Floats
 from bayesrank._core.formatting import format_estimate
 from bayesrank.baselines.post_hoc import PostHocResult, posthoc
 from bayesrank.data.results import Results
-from bayesrank.plots import groups as grouping
+from bayesrank.plots import posthoc_groups as grouping
 from bayesrank.plots.arguments import check_kind
+from bayesrank.plots.panels import COLUMN_WIDTHS, Sheet, name_size
 from bayesrank.plots.rows import row_height
-from bayesrank.plots.sheet import COLUMN_WIDTHS, Sheet, name_size
 from bayesrank.plots.styles import Colours, styles_of
 from bayesrank.plots.text_metrics import INK, MUTED, NAME_SPACING, SMALL, widest, wrap
 from bayesrank.plots.ticks import number_axis

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bayesrank.tables.grid import header_of, index_levels
+from bayesrank.tables.text_table import header_of, index_levels
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
 

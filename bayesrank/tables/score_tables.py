@@ -10,7 +10,7 @@ import pandas as pd
 from bayesrank._core.arrays import Floats
 from bayesrank._core.formatting import format_estimate, format_number, format_numbers, mark
 from bayesrank.data.results import Results
-from bayesrank.tables.grid import Grid, to_grid
+from bayesrank.tables.text_table import TextTable, to_text_table
 
 if TYPE_CHECKING:
     from bayesrank.baselines.layout import Missing
@@ -19,20 +19,20 @@ _SCORE_COLUMNS = ("mean", "sd", "min", "q25", "median", "q75", "max")
 _USUAL_DIGITS, _MOST_DIGITS = 4, 12
 
 
-def descriptive_grid(frame: pd.DataFrame) -> Grid:
+def descriptive_table(frame: pd.DataFrame) -> TextTable:
     """The table of `baselines.describe`, in which each stratum has its own decimals."""
     if not frame["n_failed"].any():
         frame = frame.drop(columns="n_failed")
-    grid = to_grid(mark(frame.copy(), estimates=["mean_rank"], mcse=0.01))
+    table = to_text_table(mark(frame.copy(), estimates=["mean_rank"], mcse=0.01))
     names = [name for name in _SCORE_COLUMNS if name in frame]
     if not names:
-        return grid
+        return table
     strata = frame.index.get_level_values(0) if frame.index.nlevels > 1 else np.zeros(len(frame))
     for rows in frame.groupby(strata).indices.values():
         part = frame.iloc[rows][names]
         for row, cells in zip(rows, _statistics(part), strict=True):
-            grid.rows[row][-len(names) :] = cells
-    return grid
+            table.rows[row][-len(names) :] = cells
+    return table
 
 
 def _statistics(part: pd.DataFrame) -> list[list[str]]:
@@ -57,7 +57,7 @@ def _digits_of_means(moments: Floats, least: int) -> int:
 
 def instance_table(
     results: Results, how: Literal["mean", "median"], missing: "Missing"
-) -> tuple[pd.DataFrame, Grid, str]:
+) -> tuple[pd.DataFrame, TextTable, str]:
     """The frame, its text and its caption: a row per instance, with the best scores in bold."""
     from bayesrank.baselines.layout import Treatment, whole_study
 
@@ -81,10 +81,10 @@ def instance_table(
             for row, value in zip(cells, [*column, math.nan], strict=True):
                 row.append(format_number(value, 8))
     bold = frozenset((int(row), int(column) + 1) for row, column in np.argwhere(best))
-    grid = replace(to_grid(frame.iloc[:0]), rows=cells, bold=bold)
-    grid.header[0] = "Instance"
+    table = replace(to_text_table(frame.iloc[:0]), rows=cells, bold=bold)
+    table.header[0] = "Instance"
     failures = " An infinite score is a failure." * bool(np.isinf(blocks.loss).any())
-    return frame, grid, f"Scores, with each instance's best marked. {blocks.description}{failures}"
+    return frame, table, f"Scores, with each instance's best marked. {blocks.description}{failures}"
 
 
 def _digits(scores: Floats) -> int:

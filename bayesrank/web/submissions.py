@@ -12,7 +12,7 @@ from bayesrank.web.uploads import Attempt, Upload
 
 
 @dataclass(kw_only=True)
-class Study:
+class Submission:
     """An upload, the form as it was last sent, the reading under it, and its analysis."""
 
     upload: Upload
@@ -28,53 +28,53 @@ class Study:
             earlier.cancel()
 
 
-class Studies:
-    """Studies by a key that cannot be guessed. Each is dropped once it has lain unused."""
+class Submissions:
+    """Submissions by a key that cannot be guessed. Each is dropped once it has lain unused."""
 
     def __init__(self, seconds_kept: float = 60 * MINUTES_KEPT) -> None:
         self.slots = threading.BoundedSemaphore(MAX_ANALYSES_AT_ONCE)
         self._seconds_kept = seconds_kept
-        self._held: dict[str, Study] = {}
+        self._held: dict[str, Submission] = {}
         self._lock = threading.RLock()
 
-    def add(self, study: Study) -> str:
-        """Hold a study and return its key. When full, the longest unused one makes room."""
+    def add(self, submission: Submission) -> str:
+        """Hold a submission and return its key. When full, the longest unused one makes room."""
         with self._lock:
             if len(self._held) >= MAX_STUDIES:
                 self.forget(self._longest_idle())
-            self._held[key := secrets.token_urlsafe(16)] = study
+            self._held[key := secrets.token_urlsafe(16)] = submission
         self._expire(key)
         return key
 
-    def get(self, key: str) -> Study | None:
-        """The study, whose time now starts again."""
+    def get(self, key: str) -> Submission | None:
+        """The submission, whose time now starts again."""
         with self._lock:
-            if (study := self._held.get(key)) is not None:
-                study.last_used = time.monotonic()
-            return study
+            if (submission := self._held.get(key)) is not None:
+                submission.last_used = time.monotonic()
+            return submission
 
     def forget(self, key: str) -> None:
-        """Drop a study, and stop its analysis."""
+        """Drop a submission, and stop its analysis."""
         with self._lock:
-            if (study := self._held.pop(key, None)) is not None:
-                study.replace_job(None)
+            if (submission := self._held.pop(key, None)) is not None:
+                submission.replace_job(None)
 
     def _longest_idle(self) -> str:
         idle = [
-            (study.last_used, key)
-            for key, study in self._held.items()
-            if study.job is None or study.job.state != "running"
+            (submission.last_used, key)
+            for key, submission in self._held.items()
+            if submission.job is None or submission.job.state != "running"
         ]
         if not idle:
             raise InputError(f"{MAX_STUDIES} analyses are under way. Try again when one has ended.")
         return min(idle)[1]
 
     def _expire(self, key: str) -> None:
-        """By a timer, so that a study goes even if no other request ever comes."""
+        """By a timer, so that a submission goes even if no other request ever comes."""
         with self._lock:
-            if (study := self._held.get(key)) is None:
+            if (submission := self._held.get(key)) is None:
                 return
-            left = study.last_used + self._seconds_kept - time.monotonic()
+            left = submission.last_used + self._seconds_kept - time.monotonic()
             if left <= 0:
                 self.forget(key)
                 return

@@ -6,17 +6,17 @@ import textwrap
 import unicodedata
 
 from bayesrank._core.formatting import visible
-from bayesrank.tables.grid import Grid, stressed
+from bayesrank.tables.text_table import TextTable, stressed
 
 # An underscore between two letters or digits is never emphasis, and reads better bare.
 _MARKDOWN = re.compile(r"[\\`*\[\]<>|$~&^{}]|(?<![^\W_])_|_(?![^\W_])")
 _CAPTION_WIDTH = 100
 
 
-def to_plain(grid: Grid, caption: str | None) -> str:
+def to_plain(table: TextTable, caption: str | None) -> str:
     """Columns aligned with spaces, under the caption."""
-    body = stressed(grid, grid.rows, "%s*", "%s ")
-    rows = _aligned([list(map(visible, row)) for row in [grid.header, *body]], grid.numeric)
+    body = stressed(table, table.rows, "%s*", "%s ")
+    rows = _aligned([list(map(visible, row)) for row in [table.header, *body]], table.numeric)
     lines = ["  ".join(row).rstrip() for row in rows]
     if caption:
         wrapped = [
@@ -27,41 +27,41 @@ def to_plain(grid: Grid, caption: str | None) -> str:
     return "\n".join(lines) + "\n"
 
 
-def to_markdown(grid: Grid, caption: str | None) -> str:
+def to_markdown(table: TextTable, caption: str | None) -> str:
     """A pipe table, under the caption."""
     body = [
         [
             cell if numeric else _escape_markdown(cell)
-            for cell, numeric in zip(row, grid.numeric, strict=True)
+            for cell, numeric in zip(row, table.numeric, strict=True)
         ]
-        for row in grid.rows
+        for row in table.rows
     ]
-    header = [_escape_markdown(name).ljust(3) for name in grid.header]
-    header, *body = _aligned([header, *stressed(grid, body, "**%s**")], grid.numeric)
+    header = [_escape_markdown(name).ljust(3) for name in table.header]
+    header, *body = _aligned([header, *stressed(table, body, "**%s**")], table.numeric)
     rule = [
         ":".rjust(_width(name), "-") if numeric else ":".ljust(_width(name), "-")
-        for name, numeric in zip(header, grid.numeric, strict=True)
+        for name, numeric in zip(header, table.numeric, strict=True)
     ]
     lines = [f"| {' | '.join(row)} |" for row in [header, rule, *body]]
     opening = [_escape_markdown(" ".join(caption.splitlines())), ""] if caption else []
     return "\n".join([*opening, *lines]) + "\n"
 
 
-def to_html(grid: Grid, caption: str | None) -> str:
+def to_html(table: TextTable, caption: str | None) -> str:
     """A `<table class="bayesrank">`, whose numeric cells have the class `number`."""
 
     def cell(text: str, column: int, scope: str | None) -> str:
         tag, attributes = ("th", f' scope="{scope}"') if scope else ("td", "")
-        side = 'class="number" align="right"' if grid.numeric[column] else 'align="left"'
+        side = 'class="number" align="right"' if table.numeric[column] else 'align="left"'
         return f"<{tag}{attributes} {side}>{text}</{tag}>"
 
     names, *rows = (
-        [html.escape(visible(text)) for text in row] for row in [grid.header, *grid.rows]
+        [html.escape(visible(text)) for text in row] for row in [table.header, *table.rows]
     )
     header = "".join(cell(name, column, "col") for column, name in enumerate(names))
     body = [
-        "".join(cell(text, j, "row" if j < grid.n_labels else None) for j, text in enumerate(row))
-        for row in stressed(grid, rows, "<strong>%s</strong>")
+        "".join(cell(text, j, "row" if j < table.n_labels else None) for j, text in enumerate(row))
+        for row in stressed(table, rows, "<strong>%s</strong>")
     ]
     # Notebooks would otherwise typeset a name such as $cost$ as mathematics.
     lines = ['<table class="bayesrank tex2jax_ignore mathjax_ignore">']

@@ -10,8 +10,8 @@ from matplotlib.collections import QuadMesh
 from bayesrank._core.arrays import Floats
 from bayesrank._core.formatting import format_count, format_probability
 from bayesrank.plots.arguments import Names, check_kind, shown
+from bayesrank.plots.panels import Sheet, dress, size_of
 from bayesrank.plots.rows import label_rows
-from bayesrank.plots.sheet import Sheet, dress, size_of
 from bayesrank.plots.text_metrics import INK, SMALL, TINY, text_height, widest
 from bayesrank.plots.ticks import number_axis
 from bayesrank.posterior.fit import Fit
