@@ -4,6 +4,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from numpy.typing import ArrayLike, NDArray
 
 from bayesrank._core.errors import InputError
@@ -14,6 +15,34 @@ Ints: TypeAlias = NDArray[np.integer[Any]]
 Bools: TypeAlias = NDArray[np.bool_]
 
 MAX_DENSE_CELLS = 200_000_000
+
+
+def as_floats(values: object) -> Floats:
+    """Users' numbers in double precision, with NaN for a gap.
+
+    A shorter float becomes the decimal that it prints as. Merely widened, its rounding would split
+    equal differences.
+
+    >>> as_floats(np.float32([0.81, 0.8])).tolist()
+    [0.81, 0.8]
+    """
+    if isinstance(values, pd.DataFrame):
+        return as_floats([column for _, column in values.items()]).T
+    if isinstance(values, pd.Series | pd.Index):
+        kind = getattr(values.dtype, "numpy_dtype", values.dtype)
+        values = values.to_numpy({"f": kind, "O": object}.get(kind.kind, float), na_value=np.nan)
+    if isinstance(values, list | tuple) and not {*map(type, values)} <= {float, int, np.float64}:
+        return np.array([as_floats(value) for value in values])
+    array = np.ma.asarray(values)
+    if array.dtype == object and array.ndim:
+        array = np.ma.array(as_floats(array.tolist()))
+    elif array.dtype == np.float32:
+        # Arrow prints ten times as fast as NumPy.
+        decimals = pa.array(array.data.ravel()).cast(pa.large_string()).cast(pa.float64())
+        array = np.ma.array(np.array(decimals).reshape(array.shape), mask=array.mask)
+    elif array.dtype == np.float16:
+        array = array.astype(str)
+    return np.asarray(array.astype(np.float64, copy=False).filled(np.nan))
 
 
 def group_starts(*keys: NDArray[Any]) -> Ints:

@@ -40,7 +40,8 @@ def check_nonnegative(option: str, value: object) -> float:
     """Return `value` as a float, if it is finite and not negative."""
     if isinstance(value, bool) or not isinstance(value, Real) or not 0 <= float(value) < np.inf:
         raise InputError(f"`{option}=` is {value!r}. Give a finite number of at least 0.")
-    return float(value)
+    # A float32 of 0.01 is a little less, and a difference of 0.01 would lie beyond such a rope.
+    return float(str(value) if isinstance(value, np.floating) else value)
 
 
 def fix_seed(rng: Seed) -> int:

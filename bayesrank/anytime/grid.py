@@ -8,7 +8,7 @@ import numpy as np
 import xarray as xr
 from numpy.typing import ArrayLike
 
-from bayesrank._core.arrays import Floats
+from bayesrank._core.arrays import Floats, as_floats
 from bayesrank._core.errors import InputError, warn
 from bayesrank._core.validation import check_count
 from bayesrank.data.results import Results
@@ -121,7 +121,7 @@ def axis_of(results: Results, unit: str | None, efforts: ArrayLike | None) -> Ax
 def checked_efforts(efforts: ArrayLike) -> Floats:
     """The distinct efforts, rising."""
     try:
-        grid = np.unique(np.asarray(efforts, dtype=np.float64))
+        grid = np.unique(as_floats(efforts))
     except (TypeError, ValueError):
         grid = np.empty(0)
     if grid.size == 0 or not (np.isfinite(grid) & (grid > 0)).all():

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bayesrank._core.arrays import Floats
+from bayesrank._core.arrays import Floats, as_floats
 from bayesrank._core.errors import InputError
 from bayesrank.data.tie_rule import RELATIVE_PRECISION, sort_into_places
 
@@ -15,7 +15,7 @@ _ON_NAN = "Leave out a run that did not take place, and give a failed one the in
 def as_sample(values: ArrayLike, name: str, *, minimum: int = 1, on_nan: str = _ON_NAN) -> Floats:
     """Return `values` as a row of floats without gaps."""
     try:
-        sample = np.ma.filled(np.ma.asarray(values, dtype=np.float64), np.nan)
+        sample = as_floats(values)
     except (TypeError, ValueError) as error:
         raise InputError(f"`{name}` is not a list of numbers. Give one score per run.") from error
     if sample.ndim != 1 or sample.size < minimum:
@@ -25,7 +25,7 @@ def as_sample(values: ArrayLike, name: str, *, minimum: int = 1, on_nan: str = _
         )
     if np.isnan(sample).any():
         raise InputError(f"`{name}[{np.argmax(np.isnan(sample))}]` is NaN. {on_nan}")
-    return np.asarray(sample)
+    return sample
 
 
 def require_finite(*samples: Floats) -> None:

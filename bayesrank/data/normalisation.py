@@ -8,7 +8,7 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
-from bayesrank._core.arrays import Bools, Floats, Ints
+from bayesrank._core.arrays import Bools, Floats, Ints, as_floats
 from bayesrank._core.errors import InputError, listing, warn
 from bayesrank._core.validation import check_choice
 from bayesrank.data.scores import (
@@ -81,9 +81,11 @@ def per_instance(results: Scores, values: PerInstance, option: str) -> Floats:
     if isinstance(values, str):
         given = descriptor(results, values)
     elif isinstance(values, Real) and not isinstance(values, bool):
-        given = pd.Series(float(values), index=results.descriptors.index)
+        given = pd.Series(values, index=results.descriptors.index)
     elif isinstance(values, Mapping | pd.Series):
-        named = {str(name): value for name, value in values.items()}
+        # A Series' own items would come widened.
+        own = values.to_numpy() if isinstance(values, pd.Series) else values.values()
+        named = dict(zip(map(str, values.keys()), own, strict=True))
         if len(named) < len(values):
             raise InputError(f"`{option}=` names an instance twice. Give one value for each.")
         given = pd.Series([named.get(name) for name in results.instances], dtype=object)
@@ -92,7 +94,7 @@ def per_instance(results: Scores, values: PerInstance, option: str) -> Floats:
             f"`{option}=` is of type {type(values).__name__}. Give a number, the name of a "
             "descriptor, or a mapping from instance to number."
         )
-    numbers = pd.to_numeric(given, errors="coerce").to_numpy(dtype=np.float64, na_value=np.nan)
+    numbers = as_floats(given.where(pd.to_numeric(given, errors="coerce").notna()))
     if not np.isfinite(numbers).all():
         raise InputError(
             f"`{option}=` has no finite number for {_instances(results, ~np.isfinite(numbers))}. "

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from bayesrank._core.arrays import as_floats
 from bayesrank._core.errors import InputError, unknown_name
 from bayesrank.data.reading import Reading
 from bayesrank.data.records import encode, read_records
@@ -64,7 +65,7 @@ def read_ranks(
 ) -> SomeScores:
     """Results with each rank as a score."""
     try:
-        table = np.asarray(ranks, dtype=np.float64)
+        table = as_floats(ranks)
     except (TypeError, ValueError) as error:
         raise InputError(
             f"The ranks are not a table of numbers ({error}). Give a row per instance and a "

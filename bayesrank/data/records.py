@@ -7,7 +7,15 @@ import pandas as pd
 import xarray as xr
 from numpy.typing import ArrayLike
 
-from bayesrank._core.arrays import Bools, Floats, Ints, Labels, group_starts, place_in_group
+from bayesrank._core.arrays import (
+    Bools,
+    Floats,
+    Ints,
+    Labels,
+    as_floats,
+    group_starts,
+    place_in_group,
+)
 from bayesrank._core.errors import DirectionError, InputError
 from bayesrank.data.reading import Reading
 from bayesrank.data.scores import SomeScores
@@ -59,7 +67,7 @@ def read_records(
     they pair the runs of a wide table, and `missing="worst"` counts them as failed.
     `magnitude` is, for a derived score, the size of its inputs in the score's own unit.
     """
-    scores = np.asarray(score, dtype=np.float64)
+    scores = as_floats(score)
     if scores.size == 0:
         raise InputError("There are no rows of results. Give at least one score.")
     algorithm_index, algorithms = _narrow_codes(algorithm, "algorithm")

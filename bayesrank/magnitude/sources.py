@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 import pandas as pd
 
-from bayesrank._core.arrays import Floats, Ints
+from bayesrank._core.arrays import Floats, Ints, as_floats
 from bayesrank._core.errors import InputError, listing
 from bayesrank._core.validation import check_choice
 from bayesrank.data.rankings.gaps import gaps_as_failures
@@ -90,16 +90,14 @@ def _from_arrays(x: Any, y: Any, higher_is_better: bool | None) -> tuple[Results
 
 def _scores(values: Any, which: str) -> Floats:
     try:
-        if isinstance(values, pd.Series):
-            values = values.to_numpy(dtype=np.float64, na_value=np.nan)
-        scores = np.ma.asarray(values, dtype=np.float64).filled(np.nan)
+        scores = as_floats(values)
     except (TypeError, ValueError):
         raise InputError(f"The {which} argument is not an array of numbers. {_USAGE}") from None
     if scores.ndim != 1:
         raise InputError(
             f"The {which} array has shape {scores.shape}. Give one score per instance or fold."
         )
-    return np.asarray(scores)
+    return scores
 
 
 def with_missing(results: Results, missing: Missing) -> Results:

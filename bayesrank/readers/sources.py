@@ -9,6 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import xarray as xr
 
+from bayesrank._core.arrays import as_floats
 from bayesrank._core.errors import InputError, warn
 from bayesrank.data.results import Results
 from bayesrank.readers import formats
@@ -195,7 +196,7 @@ def _as_array(source: Any) -> np.ndarray | None:
     try:
         if any(isinstance(value, str) for value in source[0]):
             return None
-        return np.array(source, dtype=float)
+        return as_floats(source)
     except (TypeError, ValueError):
         raise InputError(
             "The list is no table. Give rows of numbers that have one length, or a list of records."

@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bayesrank._core.arrays import Bools, Floats, Ints
+from bayesrank._core.arrays import Bools, Floats, Ints, as_floats
 from bayesrank._core.errors import InputError, unknown_name, warn
 from bayesrank._core.validation import check_choice
 from bayesrank.data.logs.improvements import Log
@@ -117,7 +117,7 @@ def _budgets(budget: Budget, units: list[str], record: Ints, n_records: int) -> 
 
 def _numbers(option: str, given: ArrayLike, size: int, per: str) -> Floats:
     try:
-        values = np.broadcast_to(np.asarray(given, dtype=np.float64), size)
+        values = np.broadcast_to(as_floats(given), size)
     except (TypeError, ValueError):
         raise InputError(f"`{option}=` must be one number, or one per {per} ({size:,}).") from None
     if np.isinf(values).any():

@@ -119,8 +119,12 @@ def _attempts(table: pd.DataFrame) -> tuple[Bools, np.ndarray]:
     """
     job = ["framework", "task", "fold", "constraint", "metric"]
     ordered = table.sort_values("utc", kind="stable")
-    setup = ordered["params"].map(lambda text: "" if "_attempt" in text else text)
-    key = ordered.assign(params=setup).groupby([*job, "version", "params"], sort=False).ngroup()
+    params = ordered["params"].map(lambda text: "" if "_attempt" in text else text)
+    # A run that fails early is written without its version, and belongs with the next attempt.
+    setup = (ordered["version"] + "|" + params).mask(ordered["failed"] & (ordered["version"] == ""))
+    attempts = setup.groupby([ordered[name] for name in job])
+    setup = attempts.bfill().fillna(attempts.ffill()).fillna(params)
+    key = ordered.assign(setup=setup).groupby([*job, "setup"], sort=False).ngroup()
     keep = ~(ordered["failed"] & key.duplicated(keep="last"))
     attempt = (key[keep].groupby(key[keep]).cumcount() + 1).reindex(table.index, fill_value=0)
     return keep.sort_index().to_numpy(bool), attempt.to_numpy()

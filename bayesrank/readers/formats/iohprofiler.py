@@ -7,17 +7,19 @@ from typing import Any
 
 import numpy as np
 
-from bayesrank._core.arrays import Floats
+from bayesrank._core.arrays import Bools, Floats
 from bayesrank._core.errors import InputError
 from bayesrank.readers.formats.info_files import InfoEntry
 from bayesrank.readers.formats.log_index import Block, LogFormat, LoggedRun, Trace, beside
 from bayesrank.readers.formats.request import find_name
 
 _DEFAULT_SCORES = ("raw_y", "best-so-far f(x)", "raw_y_best", "current f(x)")
+_PENALISED = ("current_y", "current_y_best")
 _TRANSFORMED = ("transformed_y", "transformed_y_best", "current af(x)+b", "best af(x)+b")
 _BEST_SO_FAR = ("best-so-far f(x)", "best af(x)+b")
 # The .dat files have ten decimals, and the .json every digit.
 _ROUNDING = 1e-10
+_GAP_NOTE = "CEC 2013 maximises but logs the gap to the optimum, so its scores are minus that gap."
 _NOT_JSON = re.compile(r"(?<=[:\[,])(\s*)(-?inf|-?nan(?:\(ind\))?)(?=\s*[,\]}])")
 
 
@@ -86,20 +88,57 @@ def _trace(run: LoggedRun, blocks: Sequence[Block], score: str | None) -> Trace:
     """The first file is enough: it has a row for every improvement."""
     block = blocks[0]
     names = [quoted or bare for quoted, bare in re.findall(r'"([^"]*)"|(\S+)', block.header)]
-    if score is None:
-        score = next((name for name in _DEFAULT_SCORES if name in names), _DEFAULT_SCORES[0])
-    score = find_name(score, names[1:], f"column in '{block.path}' named")
-    evaluations, values = block.columns([0, names.index(score, 1)])
-    higher = run.higher_is_better if score in _DEFAULT_SCORES + _TRANSFORMED else None
-    if run.best is not None and higher is not None and score in _DEFAULT_SCORES:
-        evaluations, values = _with_best(evaluations, values, run.best, higher)
+    usual = next((name for name in _DEFAULT_SCORES if name in names), _DEFAULT_SCORES[0])
+    column = find_name(score or usual, names[1:], f"column in '{block.path}' named")
+    evaluations, values = block.columns([0, names.index(column, 1)])
+    higher = run.higher_is_better if column in _DEFAULT_SCORES + _TRANSFORMED + _PENALISED else None
+    note = None
+    if run.best is not None and higher is not None and column in _DEFAULT_SCORES:
+        at, best = run.best
+        is_cec2013 = str(run.problem.get("function_name")).startswith("CEC2013")
+        if is_cec2013 and higher and not _beats(values, best, higher_is_better=False).any():
+            values, best, note = -values, -best, _GAP_NOTE
+        # Some versions write the transformed value in the index, which says nothing of these rows.
+        if _is_near(values[evaluations == at], best).all():
+            if score is None:
+                _refuse_unpenalised(run, block, names, _beats(values, best, higher).any())
+            evaluations, values = _with_best(evaluations, values, (at, best), higher)
     return Trace(
         evaluations=evaluations,
         score=values,
         # The two layouts name the same thing differently, and may be read together.
-        score_name="best f(x)" if score in _DEFAULT_SCORES else score,
+        score_name="best f(x)" if column in _DEFAULT_SCORES else column,
         higher_is_better=higher,
-        is_best_so_far=score in _BEST_SO_FAR,
+        is_best_so_far=column in _BEST_SO_FAR,
+        note=note,
+    )
+
+
+def _is_near(values: Floats, best: float) -> Bools:
+    return np.isclose(values, best, rtol=1e-15, atol=_ROUNDING)
+
+
+def _beats(values: Floats, best: float, higher_is_better: bool) -> Bools:
+    """The logger compares transformed values, whose rounding may hide a slightly better row."""
+    lead = values - best if higher_is_better else best - values
+    return lead > 1e-9 * max(1, abs(best))
+
+
+def _refuse_unpenalised(run: LoggedRun, block: Block, names: list[str], beaten: bool) -> None:
+    """`raw_y` lacks the penalty of a constraint, so by it an infeasible point would win."""
+    if beaten:
+        sign = f"has a better value than the best that '{run.index_path}' gives"
+    elif "penalty" in names and block.columns([0, names.index("penalty")])[1].any():
+        sign = "has points with a penalty"
+    else:
+        return
+    if logged := [name for name in _PENALISED if name in names]:
+        remedy = f'Pass `score="{logged[0]}"`, which includes it.'
+    else:
+        remedy = "Log again with the property CURRENTY, which includes it."
+    raise InputError(
+        f"Run {block.number} of '{block.path}' {sign}. On a constrained problem raw_y lacks the "
+        f"penalty, so infeasible points would win. {remedy}"
     )
 
 
@@ -108,11 +147,10 @@ def _with_best(
 ) -> tuple[Floats, Floats]:
     """Add the index's best point, which the rows may have rounded or not logged at all."""
     at, value = best
-    near = np.isclose(values, value, rtol=1e-15, atol=_ROUNDING)
-    if not np.isfinite(value) or ((evaluations == at) & ~near).any():
+    if not np.isfinite(value):
         return evaluations, values
     # A row that was rounded past the best would hide it.
-    past = near & (values > value if higher_is_better else values < value)
+    past = _is_near(values, value) & (values > value if higher_is_better else values < value)
     return np.append(evaluations, at), np.append(np.where(past, value, values), value)
 
 

@@ -23,6 +23,7 @@ from bayesrank.readers.formats.log_labels import describe_runs, instance_descrip
 from bayesrank.readers.formats.request import Request, left_out_by_where, rows_where
 from bayesrank.readers.options import ENDINGS
 from bayesrank.readers.parsing.decoding import decode
+from bayesrank.readers.parsing.files import ARCHIVES
 
 _ROW = re.compile(r"(?m)^[ \t]*[^%\s]")
 
@@ -103,6 +104,8 @@ def _read_traces(
         left_out.append(f"{len(interrupted):,} runs in {places}: interrupted")
     if unlisted := [path for path in request.paths(".dat") if path not in read]:
         left_out.append(f"{listing(unlisted)}: in no index file")
+    if archives := request.paths(*ARCHIVES):
+        left_out.append(f"{listing(archives)}: archives beside other files are not opened")
     return traces, tuple(left_out)
 
 
@@ -117,6 +120,12 @@ def _matched(request: Request, path: str, runs: list[LoggedRun]) -> tuple[list[B
 
     Blocks carry no id, so they can only be matched in order.
     """
+    if any(run.evaluations == 0 and run.best and run.best[0] for run in runs):
+        raise InputError(
+            f"'{runs[0].index_path}' has runs with a best point but no evaluations, as logs of "
+            "several objectives have. These hold no single score: compute an indicator such as the "
+            "hypervolume for each run, and read that table."
+        )
     text = request.text(path)
     blocks = runs[0].format.blocks(text, path)
     filled = [block for block in blocks if _ROW.search(block.body)]
@@ -172,18 +181,20 @@ def _results(
     ]
     row_run = np.repeat(np.arange(len(rows)), [len(effort) for effort, _ in rows])
     targets = pd.Series([run.target for run, _ in pairs]).groupby(instance.codes).max()
-    solved = np.array([score[-1] for _, score in rows]) <= targets.to_numpy()[instance.codes]
+    run_targets = targets.to_numpy()[instance.codes]
+    solved = np.array([score[-1] for _, score in rows]) <= run_targets
     if solved.any():
         reading = reading.noting(
-            f"{solved.sum():,} runs reached COCO's final target, and keep their last score at any "
-            f"larger budget. To count them all as tied, use `tolerance={targets.max():g}`."
+            f"{solved.sum():,} runs reached COCO's final target, and tie with the score "
+            f"{targets.max():g} from then on."
         )
     endings: dict[str, Any] = {"after_end": "unknown", "optimum": targets.to_numpy()}
     return results_from_traces(
         algorithm=table["algorithm"].array.take(row_run),
         instance=instance.take(row_run),
         run=pd.Categorical(table["run"], categories=table["run"].unique()).take(row_run),
-        score=np.concatenate([score for _, score in rows]),
+        # Digits below the target only show how far the last step happened to go.
+        score=np.fmax(np.concatenate([score for _, score in rows]), run_targets[row_run]),
         efforts={"evaluations": np.concatenate([effort for effort, _ in rows])},
         higher_is_better=higher,
         descriptors=instance_descriptors(table),

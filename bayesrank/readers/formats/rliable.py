@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bayesrank._core.arrays import Floats
+from bayesrank._core.arrays import Floats, as_floats
 from bayesrank._core.errors import InputError
 from bayesrank.data.reading import Reading
 from bayesrank.data.results import Results, from_records
@@ -52,7 +52,7 @@ def _is_nested(value: object) -> bool:
 
 def _scores(name: object, value: Any) -> Floats:
     try:
-        array = np.ma.asarray(value, dtype=np.float64).filled(np.nan)
+        array = as_floats(value)
     except (TypeError, ValueError, OverflowError):
         raise InputError(
             f"The scores of '{name}' are not a full array of numbers. Give one of shape "
@@ -63,4 +63,4 @@ def _scores(name: object, value: Any) -> Floats:
             f"The scores of '{name}' have shape {array.shape}. Give an array of (run, task); "
             "of a learning curve take one step, such as scores[:, :, -1]."
         )
-    return np.asarray(array)
+    return array

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from bayesrank._core.arrays import as_floats
 from bayesrank._core.errors import InputError, listing
 from bayesrank.readers.options import Options
 from bayesrank.readers.parsing import vocabulary
@@ -28,7 +29,7 @@ def labelled_array(array: np.ndarray, options: Options, account: Account) -> xr.
             "(instances, algorithms, runs)."
         )
     if isinstance(array, np.ma.MaskedArray):
-        array = np.ma.filled(array.astype(float), np.nan)
+        array = as_floats(array)
     array = np.asarray(array.swapaxes(0, 1) if options.algorithms_as_rows else array)
     names = options.algorithm_names or [f"A{n + 1}" for n in range(array.shape[1])]
     if len(names) != array.shape[1] or len(set(names)) != len(names):

@@ -27,6 +27,7 @@ _COMPRESSIONS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"\xfd7zXZ\x00": lzma.open,
 }
 _DAMAGE = (zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
+ARCHIVES = (".tar", ".tgz", ".zip")
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 
 
@@ -46,7 +47,7 @@ def is_file(source: object) -> bool:
 
 def gather(sources: Sequence[Any]) -> Files:
     """The files of one or more paths and streams."""
-    found = [_gather_one(source) for source in sources]
+    found = [_with_archives_opened(_gather_one(source)) for source in sources]
     if len(found) == 1:
         return found[0]
     loaders: dict[str, Loader] = {}
@@ -78,6 +79,18 @@ def _gather_one(source: Any) -> Files:
     if os.path.isdir(path):
         return _of_folder(path)
     return _of_bytes(_read_path(path), path.name)
+
+
+def _with_archives_opened(files: Files) -> Files:
+    """A folder of nothing but archives, as COCO's downloads are, stands for what they hold."""
+    if files.listed or not all(path.lower().endswith(ARCHIVES) for path in files.loaders):
+        return files
+    loaders: dict[str, Loader] = {}
+    for path, load in files.loaders.items():
+        members = _of_bytes(load(), path).loaders
+        loaders |= {f"{path}/{key}": each for key, each in members.items()}
+        check_limit(len(loaders), MAX_FILES, "files or more", files.name, "Give fewer archives.")
+    return _limited(files.name, loaders)
 
 
 def _read_path(path: Path) -> bytes:

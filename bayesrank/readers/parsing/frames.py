@@ -10,6 +10,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from bayesrank._core.arrays import as_floats
 from bayesrank._core.errors import InputError
 from bayesrank.readers.parsing import vocabulary
 from bayesrank.readers.parsing.columns import Column, label_text, text_cells
@@ -71,6 +72,9 @@ def to_frame(table: SourceTable) -> pd.DataFrame:
 
 def to_cells(values: pd.Series | pd.Index | Sequence[Any]) -> pa.ChunkedArray:
     """Typed numbers where all values are numbers, and else text."""
+    if getattr(values, "dtype", object) == np.dtype(object) and np.float32 in map(type, values):
+        # Beside other numbers, Arrow would widen these before we see them.
+        values = [float(str(value)) if type(value) is np.float32 else value for value in values]
     try:
         cells = pa.array(values, from_pandas=True)
     except (pa.ArrowException, OverflowError, TypeError, ValueError):
@@ -86,6 +90,8 @@ def _arrow_cells(cells: pa.ChunkedArray) -> pa.ChunkedArray:
         return _arrow_cells(cells.cast(kind.value_type))
     if pa.types.is_integer(kind):
         return cells
+    if kind in (pa.float32(), pa.float16()):
+        return pa.chunked_array([pa.array(as_floats(cells.to_numpy()), from_pandas=True)])
     if pa.types.is_floating(kind) or pa.types.is_null(kind):
         return cells.cast(pa.float64())
     if pa.types.is_duration(kind):

@@ -82,3 +82,9 @@ def test_budgets_and_metrics_are_not_mixed(table, read):
 def test_imputed_scores_are_not_failures(table, read):
     imputed = table.assign(imp_score=table["result"].fillna(-1.1))
     assert scores(read(imputed, score="imp_score"))[-1] == -1.1
+
+
+def test_a_failure_without_a_version_can_be_retried(table, read):
+    table["version"] = ["1", "1", "1", ""]
+    retried = table.iloc[[2]].assign(framework="GBM", result=-0.1, utc="2022-02-02")
+    assert scores(read(pd.concat([table, retried], ignore_index=True))) == [0.9, 0.8, -0.2, -0.1]

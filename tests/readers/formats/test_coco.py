@@ -1,3 +1,7 @@
+import io
+import tarfile
+import zipfile
+
 import pytest
 
 from bayesrank._core.errors import DataWarning, InputError
@@ -10,14 +14,37 @@ def test_the_published_archive(real_data, read):
     results = read(real_data / "coco_bbob_bfgs")
     assert (results.algorithms, len(results.instances)) == (("BFGS-scipy-2019",), 15)
     info = (real_data / "coco_bbob_bfgs" / "bbobexp_f1_i1.info").read_text()
-    finals = [float(run.split(",")[0]) for run in info.split("|")[1:]]
+    finals = [max(float(run.split(",")[0]), 1e-8) for run in info.split("|")[1:]]
     assert results.to_frame()["score"].tolist() == pytest.approx(finals, rel=0.05, abs=0)
 
 
 def test_a_solved_run_does_not_shorten_the_common_budget(read_texts, coco_folder):
     results = read_texts(coco_folder("A", SOLVED) | coco_folder("B", SLOW))
-    assert results.to_frame()["score"].tolist() == [3e-9, 0.5]
-    assert "tolerance=1e-08" in results.reading.notes[0]
+    assert results.to_frame()["score"].tolist() == [1e-8, 0.5]
+
+
+def test_runs_past_the_final_target_tie(read_texts, coco_folder, mean_ranks):
+    further = [(1, 30, [(1, 5.0), (30, 0.0)])]
+    results = read_texts(coco_folder("A", SOLVED) | coco_folder("B", further))
+    assert mean_ranks(results) == {"A": 1.5, "B": 1.5}
+    assert mean_ranks(results.at(20)) == {"A": 1, "B": 2}
+    assert "2 runs reached COCO's final target" in results.reading.notes[0]
+
+
+def test_archives_read_as_they_are_downloaded(read, coco_folder, tmp_path):
+    with tarfile.open(tmp_path / "A.tgz", "w:gz") as archive:
+        for path, text in coco_folder("A", SOLVED).items():
+            member = tarfile.TarInfo(f"./{path}")
+            member.size = len(text)
+            archive.addfile(member, io.BytesIO(text.encode()))
+    with zipfile.ZipFile(tmp_path / "B.zip", "w") as archive:
+        for path, text in coco_folder("B", SLOW).items():
+            archive.writestr(path, text)
+    for source in (tmp_path, sorted(tmp_path.iterdir())):
+        assert read(source).to_frame()["score"].tolist() == [1e-8, 0.5]
+    with zipfile.ZipFile(tmp_path / "B.zip") as archive:
+        archive.extractall(tmp_path)
+    assert "'A.tgz', 'B.zip': archives" in read(tmp_path).reading.left_out[0]
 
 
 def test_a_run_that_gave_up_does_unless_it_is_kept(read_texts, coco_folder):

@@ -164,3 +164,39 @@ def test_another_column_needs_its_own_direction(read_texts, ioh_folder):
 
 def test_other_json_and_info_files_are_not_ours(read_texts):
     assert read_texts({"a.json": '[{"function_id": 1}]', "gcov.info": "TN:\nSF:a.c"}) is None
+
+
+def test_cec_2013_maximises_and_logs_the_gap(cases, read, mean_ranks):
+    results = read(cases / "reading" / "ioh_cec2013", higher_is_better=True)
+    assert mean_ranks(results) == {"bad": 2, "good": 1}
+    # ioh's own best values, on a function whose optimum is 200.
+    assert (200 + results.to_frame()["score"]).tolist() == pytest.approx([120, 199.2])
+    assert results.at(2).to_frame()["score"].tolist() == [-96, -40]
+
+
+def test_cec_2013_values_that_are_no_gaps_stay(read_texts, ioh_folder):
+    files = ioh_folder("a", "A", RUN, maximise=True, function_name="CEC2013FivePeaks")
+    assert read_texts(files).to_frame()["score"].item() == 9
+
+
+def test_a_log_without_the_penalty_is_refused(cases, read):
+    with pytest.raises(InputError, match=r"infeasible/data.*lacks the penalty.*CURRENTY"):
+        read(cases / "reading" / "ioh_constrained")
+
+
+@pytest.mark.parametrize("first", ["1 0 200 200", "1 3 203 200"], ids=["beaten", "not beaten"])
+def test_a_log_with_the_penalty_names_its_column(read_texts, ioh_folder, first):
+    files = ioh_folder("a", "A", [(1, 2, [(2, 2.0)])]) | ioh_folder("b", "B", [(1, 2, [(2, 4.0)])])
+    header = "evaluations raw_y current_y penalty\n"
+    files[DAT] = f"{header}{first}\n2 2 102 100\n"
+    files["b" + DAT[1:]] = f"{header}1 32 32 0\n2 4 4 0\n"
+    with pytest.raises(InputError, match='score="current_y"'):
+        read_texts(files)
+    results = read_texts(files, score="current_y")
+    assert (results.to_frame()["score"].tolist(), results.higher_is_better) == ([102, 4], False)
+
+
+def test_logs_of_several_objectives_are_not_called_damaged(read_texts, ioh_folder):
+    files = ioh_folder("a", "A", [(1, 0, [(10, 0.5), (20, 0.1)])])
+    with pytest.raises(InputError, match=r"several objectives.*hypervolume"):
+        read_texts(files)

@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import bayesrank as br
 from bayesrank._core.errors import InputError
 from bayesrank.magnitude import correlated_t_test
 
@@ -68,3 +69,10 @@ def test_rounds_of_halving_are_not_mixed(search, read):
     with pytest.raises(InputError, match="iter"):
         read(frame)
     assert read(frame, where={"iter": 1}).algorithms == ("C=1, kernel=rbf", "C=10, kernel=rbf")
+
+
+def test_the_last_round_alone_points_to_all_rounds(cases, search, read):
+    with pytest.warns(br.DataWarning, match="all_cv_results_"):
+        br.read(cases / "reading" / "sklearn110_halving.csv")
+    every_round = pd.DataFrame(search).assign(iter=[0, 0, 1])
+    assert "halving" not in str(read(every_round, where={"iter": 1}).reading.left_out)
