@@ -8,8 +8,8 @@ import pandas as pd
 from bayesrank._core.errors import InputError
 from bayesrank._core.formatting import format_frame, format_pvalue
 from bayesrank._core.notes import Note
-from bayesrank.baselines.corrections import Correction
-from bayesrank.baselines.post_hoc import PostHocResult, posthoc
+from bayesrank.baselines.arrays.corrections import Correction
+from bayesrank.baselines.pairs.post_hoc import PostHocResult, posthoc
 from bayesrank.posterior.fit import Fit
 from bayesrank.posterior.frames import share_error
 

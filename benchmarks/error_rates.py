@@ -15,10 +15,10 @@ import pandas as pd
 from scipy import stats
 
 from bayesrank import baselines
-from bayesrank.baselines.layout import Treatment, whole_study
-from bayesrank.baselines.omnibus_table import omnibus_of
-from bayesrank.baselines.post_hoc import posthoc_of
-from bayesrank.baselines.rates import rate_bounds
+from bayesrank.baselines.arrays.rates import rate_bounds
+from bayesrank.baselines.blocks.treatment import Treatment
+from bayesrank.baselines.overall.table import omnibus_of
+from bayesrank.baselines.pairs.post_hoc import posthoc_of
 from bayesrank.data.results import from_records
 from bayesrank.tables import render
 
@@ -78,7 +78,7 @@ def several(shape, n, rng):
         score=SHAPES[shape](rng.random(n * N_ALGORITHMS)),
         higher_is_better=False,
     )
-    blocks = whole_study(results, Treatment())
+    blocks = Treatment().whole_study(results)
     found = {test: posthoc_of(blocks, test, None, None, ALPHA) for test in ("wilcoxon", "nemenyi")}
     friedman = found["wilcoxon"].omnibus
     pvalues = {

@@ -2,19 +2,21 @@
 
 import html
 import textwrap
-from typing import TypeAlias
+from typing import ClassVar, TypeAlias
 
 import pandas as pd
 
-from bayesrank._core.formatting import counted, format_frame
+from bayesrank._core.formatting import counted, format_frame, visible
 
 Section: TypeAlias = str | pd.DataFrame
 
-_SHOWN_ROWS, _WIDTH = 20, 100
+_WIDTH = 100
 
 
 class Printable:
     """Gives both reprs to a class that lists its paragraphs and tables."""
+
+    _most_rows: ClassVar[int | None] = 20
 
     def _sections(self) -> list[Section]:
         raise NotImplementedError
@@ -40,10 +42,13 @@ class Printable:
         shown: list[Section] = []
         for part in self._sections():
             if isinstance(part, str):
-                shown.append(part)
+                shown.append(visible(part))
                 continue
-            table = format_frame(part.head(_SHOWN_ROWS))
-            shown.append(table.rename_axis(index=None, columns=part.index.name))
-            if len(part) > _SHOWN_ROWS:
-                shown.append(f"... and {counted(len(part) - _SHOWN_ROWS, 'more row')}")
+            table = format_frame(part.iloc[: self._most_rows])
+            table = table.rename(index=lambda label: visible(str(label)))
+            if table.index.nlevels == 1:
+                table = table.rename_axis(index=None, columns=part.index.name)
+            shown.append(table)
+            if len(part) > len(table):
+                shown.append(f"... and {counted(len(part) - len(table), 'more row')}")
         return shown

@@ -18,9 +18,9 @@ from bayesrank._core.progress import Progress, progress_reporter
 from bayesrank._core.validation import Seed, check_probability, fix_seed
 from bayesrank.anytime.best_curves import BestCurves, span_text
 from bayesrank.anytime.grid import Axis, axis_of, require_results
-from bayesrank.baselines.layout import require_rivals
 from bayesrank.data.results import Results
 from bayesrank.data.scores import record_losses
+from bayesrank.data.selection import require_rivals
 from bayesrank.data.snapshots import traces_of
 from bayesrank.data.traces.best_so_far import effort_text
 from bayesrank.inference import fit_evidence

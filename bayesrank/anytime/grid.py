@@ -1,7 +1,8 @@
 """The efforts at which curves are evaluated, and the labels that every curve carries."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from bayesrank._core.validation import check_count
 from bayesrank.data.results import Results
 from bayesrank.data.snapshots import KEEP_REMEDY, ended_message, snapshot, traces_of
 from bayesrank.data.traces.steps import Steps, effort_kind
+from bayesrank.data.units.table import Units, units_of
 
 N_EFFORTS = 50
 
@@ -24,6 +26,12 @@ def require_results(results: object) -> None:
         raise InputError(
             f"This takes `Results`, not a {type(results).__name__}. Get them from `br.read`."
         )
+
+
+def units_along_effort(results: Results) -> Units:
+    """The units of evidence. Curves take even a single run of a lone instance as a run."""
+    units = units_of(results)
+    return replace(units, kind="run") if len(results.instances) == 1 else units
 
 
 def effort_grid(results: Results, *, unit: str | None = None, n_efforts: int = N_EFFORTS) -> Floats:
@@ -78,6 +86,11 @@ class Axis:
     unit: str
     efforts: Floats
 
+    @cached_property
+    def units(self) -> Units:
+        """The units of evidence, which are the same at every effort."""
+        return units_along_effort(self.results)
+
     def snapshots(self) -> Iterator[Results]:
         """`results.at(effort)` for each effort."""
         return (snapshot(self.results, effort, self.unit) for effort in self.efforts)
@@ -97,7 +110,7 @@ class Axis:
             "score_name": results.reading.score_name,
             "direction": results.direction,
             "normalisation": results.normalisation.description if results.normalisation else "",
-            "evidence": "run" if len(results.instances) == 1 else "instance",
+            "evidence": self.units.kind,
             "rule": traces_of(results).rule,
             **attrs,
         }

@@ -6,13 +6,13 @@ import numpy as np
 from scipy import special
 
 from bayesrank._core.arrays import Floats
+from bayesrank.baselines.arrays.resampling import batches
 
 _MISFIT_ALPHA = 0.01
 # With enough instances any line is rejected, so a bend must also matter: n log n never does.
 _NOTABLE_FACTOR = 1.25
 # A handful of points can never be significant, but they can lie on a plain curve.
 _GLARING_FACTOR, _HANDFUL = 1.5, 8
-_CELLS_PER_BATCH = 1_000_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -82,10 +82,9 @@ def _margin(
     error = np.sqrt(residuals**2 @ variance_weights)
     if error == 0:
         return 0.0
-    batch = max(_CELLS_PER_BATCH // len(x), 1)
     studentised = []
-    for start in range(0, n_resamples, batch):
-        noise = rng.standard_normal((min(batch, n_resamples - start), len(x)))
+    for rows in batches(n_resamples, len(x)):
+        noise = rng.standard_normal((len(rows), len(x)))
         slopes, left = _least_squares(x, noise * residuals / np.sqrt(freedom))
         studentised.append(np.abs(slopes) / np.sqrt(left**2 @ variance_weights))
     # On a handful of points the bootstrap alone is too narrow, so Student's value is a floor.

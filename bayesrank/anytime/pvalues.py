@@ -1,6 +1,7 @@
 """The p-value that one algorithm beats another, against effort."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
+from functools import partial
 from itertools import combinations
 from typing import Literal
 
@@ -11,19 +12,21 @@ from numpy.typing import ArrayLike
 from bayesrank._core.arrays import Floats
 from bayesrank._core.errors import InputError
 from bayesrank._core.progress import Progress, progress_reporter
-from bayesrank._core.validation import Seed, check_choice, check_count, fix_seed
+from bayesrank._core.validation import Seed, check_choice, check_count, check_nonnegative, fix_seed
+from bayesrank.anytime.gaps import warn_of_gaps
 from bayesrank.anytime.grid import axis_of, require_results
-from bayesrank.anytime.units import instance_blocks, losses_by_algorithm, warn_of_gaps
 from bayesrank.anytime.whole_curve import by_relabelling, by_swapping
-from bayesrank.baselines.layout import Missing, Treatment, require_rivals
-from bayesrank.baselines.mean_tests import bootstrap_test
-from bayesrank.baselines.outcomes import TestResult
-from bayesrank.baselines.rank_sums import mann_whitney
-from bayesrank.baselines.samples import Differences, mid_ranks
-from bayesrank.baselines.signed_ranks import signed_rank_test
-from bayesrank.data.rankings.gaps import gaps_as_failures
+from bayesrank.baselines.arrays.mean_tests import bootstrap_test
+from bayesrank.baselines.arrays.outcomes import TestResult
+from bayesrank.baselines.arrays.rank_sums import rank_sum_test
+from bayesrank.baselines.arrays.samples import mid_ranks
+from bayesrank.baselines.arrays.signed_ranks import signed_rank_test
+from bayesrank.baselines.blocks.table import Blocks
+from bayesrank.data.rankings.gaps import Missing, with_missing
 from bayesrank.data.results import Results
-from bayesrank.data.tie_rule import sort_into_places
+from bayesrank.data.selection import require_rivals
+from bayesrank.data.units.cells import Cells, cells_of
+from bayesrank.data.units.table import Summary
 
 Test = Literal["mann-whitney", "wilcoxon", "bootstrap"]
 PAIR_DIMS = ("effort", "algorithm", "opponent")
@@ -43,7 +46,7 @@ def pvalue_curves(
     *,
     test: Test | None = None,
     whole_curve: bool = False,
-    combine_runs: Literal["mean", "median"] = "mean",
+    combine_runs: Summary = "mean",
     missing: Missing = "skip",
     tolerance: float = 0.0,
     unit: str | None = None,
@@ -89,26 +92,29 @@ def pvalue_curves(
     require_rivals(results)
     check_choice("combine_runs", combine_runs, ("mean", "median"))
     n_resamples, seed = check_count("n_resamples", n_resamples), fix_seed(rng)
-    axis, lone = axis_of(results, unit, efforts), len(results.instances) == 1
+    axis = axis_of(results, unit, efforts)
+    lone = axis.units.kind == "run"
     test, test_text = _chosen(test, lone)
-    treatment = Treatment(combine_runs=combine_runs, missing=missing, tolerance=tolerance)
+    tolerance = check_nonnegative("tolerance", tolerance)
     if test == "bootstrap" and tolerance:
         raise InputError(
             "The bootstrap test takes means, where nothing ties. Leave `tolerance=` out."
         )
-    snapshots = axis.snapshots()
-    if missing == "worst":
-        snapshots = map(gaps_as_failures, snapshots)
-    else:
+    if missing == "skip":
         warn_of_gaps(results, "Each pair is tested on the instances that it shares.")
-    prepare = _of_runs if lone else _of_instances
-    compare = prepare(snapshots, test, combine_runs, treatment.tolerance, n_resamples, seed)
+    snapshots = (with_missing(then, missing) for then in axis.snapshots())
+    cells = (cells_of(then, axis.units, combine_runs) for then in snapshots)
+    if lone:
+        compare = partial(_of_runs, list(cells), tolerance)
+    else:
+        blocks = [Blocks.of(results, axis.units, own, combine_runs, tolerance) for own in cells]
+        compare = partial(_of_instances, blocks)
     n = len(results.algorithms)
     pairs = list(combinations(range(n), 2))
     pvalues = np.full((1 + bool(whole_curve), len(axis.efforts), n, n), np.nan)
     with progress_reporter(progress, "Testing") as report:
         for done, (first, second) in enumerate(pairs, start=1):
-            pointwise, correct = compare(first, second)
+            pointwise, correct = compare(first, second, test, n_resamples, seed)
             # A permutation p-value can fall below another test's, but a correction must not.
             kinds = [pointwise, np.maximum(pointwise, correct())] if whole_curve else [pointwise]
             pvalues[:, :, first, second], pvalues[:, :, second, first] = np.swapaxes(kinds, 0, 1)
@@ -140,79 +146,47 @@ def _chosen(test: Test | None, lone: bool) -> tuple[Test, str]:
     return test, texts[test]
 
 
-# Two algorithms' positions -> their pointwise p-values, and a function that gives corrected ones.
-_Comparison = Callable[[int, int], tuple[Floats, Callable[[], Floats]]]
+# A pair's pointwise p-values both ways round, and a function that gives the corrected ones.
+_PValues = tuple[Floats, Callable[[], Floats]]
 
 
 def _of_runs(
-    snapshots: Iterable[Results],
-    test: Test,
-    how: Literal["mean", "median"],
-    tolerance: float,
-    n_resamples: int,
-    seed: int,
-) -> _Comparison:
-    by_effort = [losses_by_algorithm(then, how) for then in snapshots]
-
-    def compare(first: int, second: int) -> tuple[Floats, Callable[[], Floats]]:
-        n_first = len(by_effort[0][first])
-        pooled = np.array([np.concatenate([loss[first], loss[second]]) for loss in by_effort])
-        pvalues, scored = np.full((2, len(pooled)), np.nan), np.full(pooled.shape, np.nan)
-        for point, loss in enumerate(pooled):
-            known = ~np.isnan(loss)
-            x, y = np.split(loss[known], [known[:n_first].sum()])
-            if test == "mann-whitney" and len(x) and len(y):
-                contest = np.zeros(known.sum(), dtype=int)
-                ranks = sort_into_places(contest, loss[known], tolerance=tolerance).mid_ranks()
-                pvalues[:, point] = _both_ways(mann_whitney, ranks[: len(x)], ranks[len(x) :])
-                scored[point, known] = ranks
-            elif min(len(x), len(y)) > 1 and np.isfinite(loss[known]).all():
-                pvalues[:, point] = _both_ways(
-                    bootstrap_test, x, y, n_resamples=n_resamples, rng=seed
-                )
-                scored[point, known] = loss[known] - loss[known].min()
-        rng = np.random.default_rng(seed)
-        return pvalues, lambda: by_relabelling(scored.T, n_first, n_resamples, rng)
-
-    return compare
+    by_effort: list[Cells], tolerance: float, first: int, second: int, test: Test, n: int, seed: int
+) -> _PValues:
+    n_first = len(by_effort[0].losses_of(first))
+    pooled = np.array([[*cells.losses_of(first), *cells.losses_of(second)] for cells in by_effort])
+    pvalues, scored = np.full((2, len(pooled)), np.nan), np.full(pooled.shape, np.nan)
+    for point, loss in enumerate(pooled):
+        known = ~np.isnan(loss)
+        x, y = np.split(loss[known], [known[:n_first].sum()])
+        if test == "mann-whitney" and len(x) and len(y):
+            ranks = mid_ranks(loss[known], tolerance=tolerance)
+            pvalues[:, point] = _both_ways(rank_sum_test, ranks, len(x))
+            scored[point, known] = ranks
+        elif min(len(x), len(y)) > 1 and np.isfinite(loss[known]).all():
+            pvalues[:, point] = _both_ways(bootstrap_test, x, y, n_resamples=n, rng=seed)
+            scored[point, known] = loss[known] - loss[known].min()
+    return pvalues, lambda: by_relabelling(scored.T, n_first, n, np.random.default_rng(seed))
 
 
 def _of_instances(
-    snapshots: Iterable[Results],
-    test: Test,
-    how: Literal["mean", "median"],
-    tolerance: float,
-    n_resamples: int,
-    seed: int,
-) -> _Comparison:
-    by_effort = [instance_blocks(then, how, tolerance) for then in snapshots]
-
-    def compare(first: int, second: int) -> tuple[Floats, Callable[[], Floats]]:
-        pvalues = np.full((2, len(by_effort)), np.nan)
-        signed = np.zeros((len(by_effort[0].loss), len(by_effort)))
-        for point, blocks in enumerate(by_effort):
-            shared = blocks.ran[:, first] & blocks.ran[:, second]
-            differences = blocks.advantages(second, first)
-            x, y = blocks.loss[shared][:, [first, second]].T
-            if test == "wilcoxon" and shared.any():
-                pvalues[:, point] = _both_ways(signed_rank_test, differences)
-                signed[shared, point] = _signed_ranks(differences)
-            elif len(x) > 1 and np.isfinite([x, y]).all():
-                pvalues[:, point] = _both_ways(
-                    bootstrap_test, x, y, paired=True, n_resamples=n_resamples, rng=seed
-                )
-                signed[shared, point] = differences.values
-        return pvalues, lambda: by_swapping(signed, n_resamples, np.random.default_rng(seed))
-
-    return compare
+    by_effort: list[Blocks], first: int, second: int, test: Test, n: int, seed: int
+) -> _PValues:
+    pvalues = np.full((2, len(by_effort)), np.nan)
+    signed = np.zeros((len(by_effort[0].loss), len(by_effort)))
+    for point, blocks in enumerate(by_effort):
+        shared = blocks.ran[:, first] & blocks.ran[:, second]
+        differences = blocks.advantages(second, first)
+        x, y = blocks.loss[shared][:, [first, second]].T
+        if test == "wilcoxon" and shared.any():
+            pvalues[:, point] = _both_ways(signed_rank_test, differences)
+            signed[shared, point] = differences.signed_ranks()
+        elif len(x) > 1 and np.isfinite([x, y]).all():
+            options = {"paired": True, "n_resamples": n, "rng": seed}
+            pvalues[:, point] = _both_ways(bootstrap_test, x, y, **options)
+            signed[shared, point] = differences.values
+    return pvalues, lambda: by_swapping(signed, n, np.random.default_rng(seed))
 
 
 def _both_ways(test: Callable[..., TestResult], *samples: object, **options: object) -> list[float]:
     return [test(*samples, alternative=tail, **options).pvalue for tail in ("less", "greater")]
-
-
-def _signed_ranks(differences: Differences) -> Floats:
-    signs = np.sign(differences.values)
-    differ = signs != 0
-    signs[differ] *= mid_ranks(np.abs(differences.values[differ]), differences.magnitude[differ])
-    return np.asarray(signs)

@@ -1,7 +1,6 @@
 """Quality against effort."""
 
 from dataclasses import replace
-from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -11,11 +10,13 @@ from numpy.typing import ArrayLike
 from bayesrank._core.arrays import Floats
 from bayesrank._core.formatting import format_percent
 from bayesrank._core.validation import Seed, check_choice, check_probability, fix_seed
+from bayesrank.anytime.gaps import warn_of_gaps
 from bayesrank.anytime.grid import axis_of, require_results
-from bayesrank.anytime.units import losses_by_algorithm, warn_of_gaps
-from bayesrank.baselines.bootstrap import bootstrap_interval
+from bayesrank.baselines.arrays.bootstrap import bootstrap_interval
 from bayesrank.data.normalisation import logged_losses
 from bayesrank.data.results import Results
+from bayesrank.data.units.cells import cells_of
+from bayesrank.data.units.table import Summary
 
 # Past this many times the best score, percentages say more about the best score than the runs.
 _LARGEST_DEVIATION = 100
@@ -24,7 +25,7 @@ _LARGEST_DEVIATION = 100
 def quality_curves(
     results: Results,
     *,
-    statistic: Literal["mean", "median"] = "mean",
+    statistic: Summary = "mean",
     unit: str | None = None,
     efforts: ArrayLike | None = None,
     level: float = 0.9,
@@ -67,26 +68,23 @@ def quality_curves(
     if len(results.instances) > 1 and results.normalisation is None:
         results = on_common_scale(results)
     axis = axis_of(results, unit, efforts)
-    points = np.array(
+    points = [
         [
-            [
-                _point(loss[~np.isnan(loss)], statistic, level, n_resamples, seed)
-                for loss in losses_by_algorithm(then, statistic)
-            ]
-            for then in axis.snapshots()
+            _point(cells.losses_of(algorithm), statistic, level, n_resamples, seed)
+            for algorithm in range(len(results.algorithms))
         ]
-    )
-    quality, low, high, n = np.moveaxis(points, -1, 0)
+        for cells in (cells_of(then, axis.units, statistic) for then in axis.snapshots())
+    ]
+    quality, low, high, n = np.moveaxis(np.array(points), -1, 0)
     if results.higher_is_better:
         quality, low, high = -quality, -high, -low
     warn_of_gaps(results)
     columns = {"quality": quality, "ci_low": low, "ci_high": high, "n": n.astype(int)}
-    units = "runs" if len(results.instances) == 1 else "instances"
     curves = axis.dataset(
         {name: (("effort", "algorithm"), values) for name, values in columns.items()},
         method=(
             f"The {statistic} best score so far, with a pointwise {format_percent(level)} "
-            f"percentile bootstrap band over {units}."
+            f"percentile bootstrap band over {axis.units.kind}s."
         ),
         statistic=statistic,
         level=level,
@@ -126,8 +124,9 @@ def on_common_scale(results: Results) -> Results:
 
 
 def _point(
-    loss: Floats, statistic: Literal["mean", "median"], level: float, n_resamples: int, seed: int
+    loss: Floats, statistic: Summary, level: float, n_resamples: int, seed: int
 ) -> tuple[float, float, float, int]:
+    loss = loss[~np.isnan(loss)]
     n_solved = np.count_nonzero(np.isfinite(loss))
     if n_solved < (len(loss) if statistic == "mean" else 0) or 2 * n_solved <= len(loss):
         return np.nan, np.nan, np.nan, len(loss)

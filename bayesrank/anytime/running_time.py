@@ -6,19 +6,20 @@ import numpy as np
 import pandas as pd
 
 from bayesrank._core.arrays import Floats
-from bayesrank._core.formatting import format_frame, format_percent, mark, visible
+from bayesrank._core.formatting import format_percent, mark
+from bayesrank._core.reprs import Printable, Section
 from bayesrank._core.validation import Seed, check_probability, fix_seed
-from bayesrank.anytime.grid import require_results
+from bayesrank.anytime.gaps import warn_of_gaps
+from bayesrank.anytime.grid import require_results, units_along_effort
 from bayesrank.anytime.target import hitting_efforts
-from bayesrank.anytime.units import warn_of_gaps
-from bayesrank.baselines.bootstrap import bootstrap_interval
+from bayesrank.baselines.arrays.bootstrap import bootstrap_interval
 from bayesrank.data.normalisation import PerInstance, in_words
 from bayesrank.data.results import Results
 from bayesrank.data.snapshots import traces_of
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class TimeToTarget:
+class TimeToTarget(Printable):
     """The effort that runs needed to reach a target. Instances count equally.
 
     Attributes
@@ -44,6 +45,8 @@ class TimeToTarget:
         Repeats the interval when it is passed as `rng`.
     """
 
+    _most_rows = None
+
     table: pd.DataFrame
     per_instance: pd.DataFrame
     distribution: pd.DataFrame
@@ -54,10 +57,8 @@ class TimeToTarget:
     level: float
     seed: int
 
-    def __repr__(self) -> str:
-        return (
-            f"{visible(self.caption)}\n{format_frame(self.table).rename(index=visible).to_string()}"
-        )
+    def _sections(self) -> list[Section]:
+        return [self.caption, self.table]
 
 
 def time_to_target(
@@ -100,7 +101,7 @@ def time_to_target(
     runs["weight"] = 1 / cells["effort"].transform("size")
     means = cells[["effort", "reached"]].mean()
 
-    lone, rows, distributions = len(results.instances) == 1, {}, {}
+    lone, rows, distributions = units_along_effort(results).kind == "run", {}, {}
     for name, own in runs.groupby("algorithm", observed=True):
         units = own if lone else means.xs(name, level="algorithm")
         spent, successes = units[["effort", "reached"]].to_numpy(dtype=float).T

@@ -13,14 +13,15 @@ from bayesrank._core.arrays import Floats, check_dense
 from bayesrank._core.errors import InputError, warn
 from bayesrank._core.formatting import format_percent
 from bayesrank._core.validation import check_choice, check_probability
+from bayesrank.anytime.gaps import warn_of_gaps
 from bayesrank.anytime.grid import N_EFFORTS, Axis, checked_efforts, log_grid, require_results
 from bayesrank.anytime.pvalues import PAIR_DIMS
 from bayesrank.anytime.target import hitting_efforts
-from bayesrank.anytime.units import warn_of_gaps
-from bayesrank.baselines.rates import RATE_TESTS, mcnemar_test, rate_bounds
-from bayesrank.baselines.signed_ranks import wilcoxon
+from bayesrank.baselines.arrays.rates import RATE_TESTS, mcnemar_test, rate_bounds
+from bayesrank.baselines.arrays.signed_ranks import wilcoxon
 from bayesrank.data.normalisation import PerInstance, in_words
 from bayesrank.data.results import Results
+from bayesrank.data.scores import cell_of_records
 from bayesrank.data.snapshots import KEEP_REMEDY, record_text, traces_of
 from bayesrank.data.traces.best_so_far import effort_text
 
@@ -86,7 +87,8 @@ def success_curves(
         [_per_cell(results, np.where(known_until < at, np.nan, hit <= at)) for at in grid]
     )
     n_instances = (runs > 0).sum(axis=0)
-    n = runs[0] if len(runs) == 1 else n_instances
+    axis = Axis(results=results, unit=unit, efforts=grid)
+    n = runs[0] if axis.units.kind == "run" else n_instances
     with np.errstate(invalid="ignore", divide="ignore"):
         rate = (successes / np.maximum(runs, 1)).sum(axis=1) / n_instances
         low, high = rate_bounds(rate * n, n, level)
@@ -102,20 +104,15 @@ def success_curves(
         variables["pvalue"] = (PAIR_DIMS, _pvalues(successes, runs, rate, pvalue))
         spelt = _SPELLINGS.get(test_name, test_name.title())
         method += f" P-values are pointwise and one-sided, by {spelt}'s test."
-    return Axis(results=results, unit=unit, efforts=grid).dataset(
-        variables,
-        method=method,
-        target=in_words(target),
-        test=test_name,
-        level=level,
+    return axis.dataset(
+        variables, method=method, target=in_words(target), test=test_name, level=level
     )
 
 
 def _per_cell(results: Results, values: ArrayLike) -> Floats:
     """The sum over each algorithm's runs on each instance."""
     shape = (len(results.instances), len(results.algorithms))
-    index = [results.data[f"{dim}_index"].values for dim in ("instance", "algorithm")]
-    weights = np.asarray(values, dtype=float)
+    index, weights = cell_of_records(results), np.asarray(values, dtype=float)
     sums = np.bincount(np.ravel_multi_index(index, shape), weights, shape[0] * shape[1])
     return np.asarray(sums, dtype=float).reshape(shape)
 

@@ -8,7 +8,7 @@ from collections.abc import Callable
 import numpy as np
 
 from bayesrank._core.arrays import Floats
-from bayesrank.baselines.resampling import batches
+from bayesrank.baselines.arrays.resampling import batches
 
 _SAME_Z = 1e-9
 

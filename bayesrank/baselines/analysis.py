@@ -9,26 +9,24 @@ import pandas as pd
 from bayesrank._core.errors import InputError
 from bayesrank._core.formatting import format_number
 from bayesrank._core.validation import Seed
-from bayesrank.baselines.blocks import Blocks
-from bayesrank.baselines.corrections import Correction
+from bayesrank.baselines.arrays.corrections import Correction
+from bayesrank.baselines.blocks.captions import WHOLE_STUDY, notes_by_stratum, stacked
+from bayesrank.baselines.blocks.table import Blocks
+from bayesrank.baselines.blocks.treatment import By, CombineRuns, Treatment
 from bayesrank.baselines.estimates import describe_strata, success_rates
-from bayesrank.baselines.layout import (
-    WHOLE_STUDY,
-    By,
-    CombineRuns,
-    Missing,
-    Treatment,
-    lay_out,
-    notes_by_stratum,
-    require_rivals,
-    stacked,
+from bayesrank.baselines.overall.table import omnibus
+from bayesrank.baselines.pairs.post_hoc import (
+    MEAN_RANK_TESTS,
+    POSTHOC_NAMES,
+    PostHocResult,
+    posthoc_of,
 )
-from bayesrank.baselines.omnibus_table import omnibus
-from bayesrank.baselines.pair_tests import PAIRED_TESTS, UNPAIRED_TESTS, strata_for
-from bayesrank.baselines.pairs import pairwise
-from bayesrank.baselines.post_hoc import MEAN_RANK_TESTS, POSTHOC_NAMES, PostHocResult, posthoc_of
+from bayesrank.baselines.pairs.table import pairwise
+from bayesrank.baselines.pairs.tests import PAIRED_TESTS, UNPAIRED_TESTS, strata_for
 from bayesrank.data.normalisation import PerInstance
+from bayesrank.data.rankings.gaps import Missing
 from bayesrank.data.results import Results
+from bayesrank.data.selection import require_rivals
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -123,9 +121,7 @@ class Analysis:
 
     @cached_property
     def _treatment(self) -> Treatment:
-        return Treatment(
-            combine_runs=self.combine_runs, missing=self.missing, tolerance=self.tolerance
-        )
+        return Treatment(self.combine_runs, self.missing, self.tolerance)
 
     @property
     def _shared(self) -> dict[str, Any]:
@@ -135,7 +131,7 @@ class Analysis:
 
     @cached_property
     def _strata(self) -> dict[str, Blocks]:
-        return lay_out(self.results, self._treatment, self._shared["by"])
+        return self._treatment.blocks(self.results, self._shared["by"])
 
     @property
     def _sample(self) -> Blocks:

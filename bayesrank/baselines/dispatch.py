@@ -1,12 +1,13 @@
 """Letting a test of two plain samples take `Results` in their place."""
 
 from collections.abc import Callable
-from functools import wraps
+from functools import partial, wraps
 from typing import Any, ParamSpec, Protocol, TypeVar, cast, overload
 
 import pandas as pd
 
 from bayesrank._core.errors import InputError
+from bayesrank.baselines.pairs.table import pairwise
 from bayesrank.data.results import Results
 
 P = ParamSpec("P")
@@ -24,32 +25,20 @@ class OnSamplesOrResults(Protocol[P, R_co]):
 
 
 def on_results(
-    tabulate: Callable[..., pd.DataFrame],
-) -> Callable[[Callable[P, R]], OnSamplesOrResults[P, R]]:
-    """Send calls whose first argument is `Results` to `tabulate`."""
+    function: Callable[P, R], tabulate: Callable[..., pd.DataFrame] | str
+) -> OnSamplesOrResults[P, R]:
+    """Send calls on `Results` to `tabulate`, which may be the name of a test of `pairwise`."""
+    of_results = partial(pairwise, test=tabulate) if isinstance(tabulate, str) else tabulate
 
-    def decorate(function: Callable[P, R]) -> OnSamplesOrResults[P, R]:
-        @wraps(function)
-        def dispatch(*samples: Any, **options: Any) -> R | pd.DataFrame:
-            given_results = bool(samples) and isinstance(samples[0], Results)
-            if given_results and len(samples) > 1:
-                raise InputError(
-                    "`Results` hold all the samples, and options go by keyword. To test some "
-                    "algorithms only, use `results.select(algorithms=...)` or `control=`."
-                )
-            return (tabulate if given_results else function)(*samples, **options)
+    @wraps(function)
+    def dispatch(*samples: Any, **options: Any) -> R | pd.DataFrame:
+        given_results = bool(samples) and isinstance(samples[0], Results)
+        if given_results and len(samples) > 1:
+            raise InputError(
+                "`Results` hold all the samples, and options go by keyword. To test some "
+                "algorithms only, use `results.select(algorithms=...)` or `control=`."
+            )
+        return (of_results if given_results else function)(*samples, **options)
 
-        return cast(OnSamplesOrResults[P, R], dispatch)
-
-    return decorate
-
-
-def for_all_pairs(test: str) -> Callable[..., pd.DataFrame]:
-    """`pairwise` with this test."""
-
-    def tabulate(results: Results, **options: Any) -> pd.DataFrame:
-        from bayesrank.baselines.pairs import pairwise  # which imports the tests
-
-        return pairwise(results, test=test, **options)
-
-    return tabulate
+    dispatch.__module__ = __package__  # where pickle finds it
+    return cast(OnSamplesOrResults[P, R], dispatch)

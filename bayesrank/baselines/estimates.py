@@ -1,5 +1,6 @@
 """A row per algorithm: descriptive statistics, bootstrap intervals and success rates."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -10,28 +11,20 @@ from bayesrank._core.arrays import Floats
 from bayesrank._core.errors import InputError, warn
 from bayesrank._core.formatting import format_percent, mark
 from bayesrank._core.validation import Seed, check_probability
-from bayesrank.baselines.blocked_ranks import row_magnitudes
-from bayesrank.baselines.blocks import Blocks
-from bayesrank.baselines.bootstrap import IntervalMethod, bootstrap_interval
-from bayesrank.baselines.layout import (
-    By,
-    CombineRuns,
-    Missing,
-    Treatment,
-    as_results,
-    lay_out,
-    require_rivals,
-    stacked,
-    unpaired_strata,
-)
-from bayesrank.baselines.outcomes import Interval
-from bayesrank.baselines.rates import RateMethod, rate_bounds
-from bayesrank.baselines.resampling import Statistic, generator
-from bayesrank.baselines.samples import unit_of
+from bayesrank.baselines.arrays.bootstrap import IntervalMethod, bootstrap_interval
+from bayesrank.baselines.arrays.outcomes import Interval
+from bayesrank.baselines.arrays.rates import RateMethod, rate_bounds
+from bayesrank.baselines.arrays.resampling import Statistic, generator
+from bayesrank.baselines.arrays.samples import unit_of
+from bayesrank.baselines.blocks.captions import stacked
+from bayesrank.baselines.blocks.table import Blocks
+from bayesrank.baselines.blocks.treatment import By, CombineRuns, Treatment
 from bayesrank.data.normalisation import PerInstance, in_words, per_instance
+from bayesrank.data.rankings.gaps import Missing
 from bayesrank.data.results import Results
-from bayesrank.data.selection import positions_of
+from bayesrank.data.selection import positions_of, require_rivals
 from bayesrank.data.tie_rule import RELATIVE_PRECISION
+from bayesrank.readers import read
 
 _QUANTILES = {"min": 0.0, "q25": 0.25, "median": 0.5, "q75": 0.75, "max": 1.0}
 _STATISTIC_NAMES = {"mean": "mean", "median": "median", "iqm": "interquartile mean"}
@@ -65,8 +58,8 @@ def describe(
         ranked all together. Where the direction differs by instance, only ranks are summarised.
         `attrs` holds a `caption` and `notes`.
     """
-    treatment = Treatment(combine_runs=combine_runs, missing=missing, tolerance=tolerance)
-    return describe_strata(lay_out(as_results(results), treatment, by))
+    treatment = Treatment(combine_runs, missing, tolerance)
+    return describe_strata(treatment.blocks(read(results), by))
 
 
 def describe_strata(strata: dict[str, Blocks]) -> pd.DataFrame:
@@ -123,15 +116,15 @@ def bootstrap_intervals(
     pandas.DataFrame
         `n`, `estimate`, `ci_low` and `ci_high`. `attrs` holds a `caption` and `notes`.
     """
-    results = as_results(results)
+    results = read(results)
     if results.higher_is_better is None:
         raise InputError("The direction differs by instance. Normalise the scores first.")
     if control is not None:
         require_rivals(results)
     if stratified and combine_runs is not None:
         raise InputError("A stratified interval keeps every run. Leave `combine_runs=` out.")
-    treatment = Treatment(combine_runs=combine_runs, missing=missing)
-    strata = lay_out(results, treatment, by, keep_runs=stratified)
+    treatment = Treatment(combine_runs, missing)
+    strata = treatment.blocks(results, by, keep_runs=stratified)
     options: dict[str, Any] = {"statistic": statistic, "method": method, "level": level}
     options |= {"n_resamples": n_resamples, "rng": generator(rng)}
     sample = next(iter(strata.values()))
@@ -179,14 +172,12 @@ def success_rates(
     pandas.DataFrame
         `successes`, `n`, `rate`, `ci_low` and `ci_high`. `attrs` holds a `caption` and `notes`.
     """
-    results = as_results(results)
+    results = read(results)
     check_probability("level", level)
     targets = per_instance(results, target, "target")
-    treatment = Treatment(combine_runs=combine_runs, missing=missing, tolerance=tolerance)
+    treatment = Treatment(combine_runs, missing, tolerance)
     frames = {}
-    for label, blocks in lay_out(
-        results, treatment, unpaired_strata(results, by, treatment)
-    ).items():
+    for label, blocks in treatment.blocks(results, treatment.unpaired_strata(results, by)).items():
         counts = {"successes": blocks.reached(targets).sum(axis=0), "n": blocks.ran.sum(axis=0)}
         frame = pd.DataFrame(counts, _algorithm_index(blocks.algorithms))[counts["n"] > 0]
         low, high = rate_bounds(frame["successes"], frame["n"], level, method)
@@ -198,7 +189,7 @@ def success_rates(
     return mark(stacked(frames, caption, blocks.notes), shares=["rate", "ci_low", "ci_high"])
 
 
-def _algorithm_index(names: Any) -> pd.Index:
+def _algorithm_index(names: Iterable[str]) -> pd.Index:
     return pd.Index(list(names), dtype=object, name="algorithm")
 
 
@@ -231,7 +222,7 @@ def _reversed_pairs(frame: pd.DataFrame, blocks: Blocks) -> list[tuple[str, str]
         return []
     loss = frame["mean"].to_numpy() * (-1 if blocks.results.higher_is_better else 1)
     rank = frame["mean_rank"].to_numpy()
-    slack = RELATIVE_PRECISION * row_magnitudes(blocks).max()
+    slack = RELATIVE_PRECISION * blocks.row_magnitudes.max()
     loss[np.isinf(loss)] = np.nan  # failed runs leave no mean to disagree with
     first, second = np.nonzero((rank[:, None] < rank) & (loss[:, None] > loss + slack))
     return list(zip(frame.index[first], frame.index[second], strict=True))

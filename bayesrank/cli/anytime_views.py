@@ -15,11 +15,11 @@ from bayesrank._core.formatting import mark
 from bayesrank._core.options import Keywords
 from bayesrank.anytime.analysis import notes_on, treatment_of
 from bayesrank.anytime.best_curves import budget_range
-from bayesrank.baselines.layout import require_rivals
 from bayesrank.cli.flags import model_options
 from bayesrank.cli.messages import with_flags
 from bayesrank.cli.output import MACHINE_FORMATS, print_remark, print_table
 from bayesrank.data.results import Results
+from bayesrank.data.selection import require_rivals
 from bayesrank.data.traces.best_so_far import effort_text
 
 Captioned = tuple[pd.DataFrame, str]

@@ -50,7 +50,7 @@ def run(arguments: argparse.Namespace) -> None:
         return
     if arguments.max_n is not None:
         raise InputError("--max-n belongs to the table. Leave out either it or the counts.")
-    from bayesrank.baselines.rate_tables import compare_rates
+    from bayesrank.baselines.arrays.rate_tables import compare_rates
 
     table = compare_rates(
         *_parsed(arguments.counts),

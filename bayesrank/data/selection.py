@@ -1,7 +1,8 @@
 """Taking a part of `Results`."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import combinations, permutations
 from typing import Any
 
 import numpy as np
@@ -29,6 +30,27 @@ def positions_of(names: str | Iterable[str], known: Iterable[str], kind: str) ->
     if (positions < 0).any():
         raise unknown_name(kind, wanted[int(np.argmin(positions))], index)
     return np.asarray(positions)
+
+
+def require_rivals(results: Scores) -> None:
+    """Refuse to compare one algorithm with nothing."""
+    ran = ~np.isnan(results.data["score"].values)
+    present = np.unique(results.data["algorithm_index"].values[ran])
+    if len(present) < 2:
+        raise InputError(
+            f"Only '{results.algorithms[present[0]]}' has scores, so there is nothing to compare. "
+            "Give at least two algorithms."
+        )
+
+
+def pairs_among(
+    order: Sequence[int], results: Scores, control: str | None, *, both_orders: bool = False
+) -> list[tuple[int, int]]:
+    """The pairs of positions to test."""
+    if control is None:
+        return list(permutations(order, 2) if both_orders else combinations(order, 2))
+    first = int(positions_of(str(control), results.algorithms, "algorithm")[0])
+    return [(first, other) for other in order if other != first]
 
 
 def descriptor_name(results: Scores, name: str) -> str:

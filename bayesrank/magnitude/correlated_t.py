@@ -1,7 +1,6 @@
 """The Bayesian correlated t-test for cross-validation."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 from scipy import special
@@ -10,20 +9,19 @@ from bayesrank._core.arrays import Floats
 from bayesrank._core.errors import InputError, listing
 from bayesrank._core.validation import check_nonnegative
 from bayesrank.data.results import Results
-from bayesrank.magnitude.differences import Differences
+from bayesrank.magnitude.arguments import Compared, unpack, warn_of
+from bayesrank.magnitude.differences import Differences, paired_scores
 from bayesrank.magnitude.folds import (
     correlation_from,
-    fold_studies,
+    data_sets,
     instances_are_folds,
     stated_correlation,
 )
-from bayesrank.magnitude.options import warn_of
 from bayesrank.magnitude.outcomes import TEST_TITLES, CorrelatedTResult, pair_fields
-from bayesrank.magnitude.sources import by_instance, unpack
 
 
 def correlated_t_test(
-    *compared: Any,
+    *compared: Compared,
     rope: float = 0.0,
     higher_is_better: bool | None = None,
     instance: str | None = None,
@@ -69,11 +67,11 @@ def correlated_t_test(
         results = results.select(instances=[instance])
     if isinstance(compared[0], Results):
         _require_one_data_set(results)
-        _, study, ids = next(fold_studies(results))
+        _, scores, ids = next(data_sets(results))
     else:
-        study, ids = by_instance(results, "mean", "fold"), results.descriptors
+        scores, ids = paired_scores(results, unit="fold"), results.descriptors
     correlation, doubts = (correlation, ()) if correlation else correlation_from(ids)
-    result = t_posterior(study.differences(first, second), rope, correlation)
+    result = t_posterior(scores.differences(first, second), rope, correlation)
     result = replace(result, notes=(*result.notes, *doubts))
     warn_of(result.notes)
     return result

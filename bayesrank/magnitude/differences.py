@@ -1,32 +1,22 @@
 """How much better one algorithm is than another, on each unit of evidence."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from bayesrank._core.arrays import Bools, Floats, Ints
+from bayesrank._core.arrays import Floats, Ints
 from bayesrank._core.errors import InputError, listing
-from bayesrank._core.formatting import format_count
+from bayesrank._core.formatting import counted
+from bayesrank._core.validation import check_choice
+from bayesrank.data.results import Results
+from bayesrank.data.selection import positions_of
 from bayesrank.data.tie_rule import RELATIVE_PRECISION
+from bayesrank.data.units.cells import Cells, run_cells, summarise_runs
+from bayesrank.data.units.table import Summary, units_of
 
 BETTER, EQUIVALENT, WORSE = range(3)
 OUTCOMES = ("better", "equivalent", "worse")
-
-
-def units_text(count: float, unit: str) -> str:
-    """Such as "1 fold" or "3 instances"."""
-    return f"{format_count(count)} {unit}{'' if count == 1 else 's'}"
-
-
-@dataclass(frozen=True, kw_only=True)
-class Column:
-    """One algorithm on every unit, in the terms of `Cells`, with a loss of NaN where not run."""
-
-    name: str
-    loss: Floats
-    failed_share: Floats
-    magnitude: Floats
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,55 +58,78 @@ class Differences:
         if len(self.gain) < minimum:
             raise InputError(
                 f"'{self.first}' and '{self.second}' can be compared on "
-                f"{units_text(len(self.gain), self.unit)}, and this needs at least {minimum}. "
+                f"{counted(len(self.gain), self.unit)}, and this needs at least {minimum}. "
                 f"{' '.join(self.notes)}".strip()
             )
         return self
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
-class Units:
-    """What columns are compared on: instances, runs or folds."""
+@dataclass(frozen=True)
+class PairedScores:
+    """The scores of all algorithms on units with these `labels`: instances, runs or folds."""
 
+    results: Results
+    cells: Cells
     unit: str
     labels: pd.Index
-    count: Floats
-    score_name: str
     direction: str
 
-    def differences(self, first: Column, second: Column) -> Differences:
+    def differences(self, first: str, second: str) -> Differences:
         """Subtract, leaving out gaps and shared failures: neither shows that the two are alike."""
-        gap = np.isnan(first.loss) | np.isnan(second.loss)
-        lead = second.failed_share - first.failed_share
-        both_failed = ~gap & (lead == 0) & (first.failed_share > 0)
+        columns = positions_of([first, second], self.results.algorithms, "algorithm")
+        loss, failed_share, magnitude = self.cells.tables(columns).swapaxes(1, 2)
+        gap, lead = np.isnan(loss).any(axis=0), failed_share[1] - failed_share[0]
+        both_failed = ~gap & (lead == 0) & (failed_share[0] > 0)
         with np.errstate(invalid="ignore", over="ignore"):
-            gain = np.where(first.loss == second.loss, 0.0, second.loss - first.loss)
+            gain = np.where(loss[0] == loss[1], 0.0, loss[1] - loss[0])
         gain = np.where(lead != 0, np.copysign(np.inf, lead), gain)
-        sizes = np.abs([first.loss, second.loss, first.magnitude, second.magnitude])
+        sizes = np.abs([*loss, *magnitude])
         slack = RELATIVE_PRECISION * np.where(np.isfinite(sizes), sizes, 0).max(axis=0)
+        left_out = {
+            f"'{first}' has no score": np.isnan(loss[0]),
+            f"'{second}' has no score": np.isnan(loss[1]),
+            f"'{first}' and '{second}' fail alike": both_failed,
+        }
         keep = ~(gap | both_failed)
-        notes = [
-            self._left_out(np.isnan(column.loss), f"'{column.name}' has no score")
-            for column in (first, second)
-        ]
-        notes.append(self._left_out(both_failed, f"'{first.name}' and '{second.name}' fail alike"))
         return Differences(
-            first=first.name,
-            second=second.name,
+            first=first,
+            second=second,
             unit=self.unit,
-            score_name=self.score_name,
+            score_name=self.results.reading.score_name,
             direction=self.direction,
             labels=self.labels[keep],
             gain=np.where(np.abs(gain) <= slack, 0.0, gain)[keep],
             slack=slack[keep],
-            count=self.count[keep],
-            notes=tuple(filter(None, notes)),
+            count=self.cells.count[keep],
+            notes=tuple(
+                f"{cause} on {which.sum():,} of {counted(len(which), self.unit)}, which are left "
+                f"out: {listing(self.labels[which], 5)}."
+                for cause, which in left_out.items()
+                if which.any()
+            ),
         )
 
-    def _left_out(self, which: Bools, cause: str) -> str | None:
-        if not which.any():
-            return None
-        return (
-            f"{cause} on {which.sum():,} of {len(which):,} {self.unit}s, which are left out: "
-            f"{listing(self.labels[which], 5)}."
+
+def paired_scores(results: Results, how: Summary = "mean", unit: str = "") -> PairedScores:
+    """The scores on the units of evidence. `unit` gives those another name."""
+    check_choice("combine_runs", how, ("mean", "median"))
+    if (kind := units_of(results).kind) == "run":
+        return paired_runs(results, 0, unit or kind)
+    cells, labels = summarise_runs(results, how), results.data.indexes["instance"]
+    return PairedScores(results, cells, unit or kind, labels, results.direction)
+
+
+def paired_runs(results: Results, instance: int, unit: str) -> PairedScores:
+    """The runs of one instance, paired by their ids."""
+    data = results.data
+    if not data.attrs["has_run_ids"]:
+        raise InputError(
+            f"The runs on '{results.instances[instance]}' have no ids, so they cannot be paired. "
+            "Name their column in `run=` when reading, or use an unpaired test from "
+            "`br.baselines`."
         )
+    records = slice(*np.searchsorted(data["instance_index"].values, [instance, instance + 1]))
+    run = data["run_index"].values[records]
+    cells = run_cells(replace(results, data=data.isel(record=records)), run)
+    direction = f"{'higher' if data['higher_is_better'].values[instance] else 'lower'} is better"
+    return PairedScores(results, cells, unit, data.indexes["run"][np.unique(run)], direction)

@@ -11,22 +11,23 @@ from scipy import special
 
 from bayesrank._core.arrays import Floats
 from bayesrank._core.errors import InputError, listing, unknown_name
-from bayesrank._core.formatting import format_count, format_percent, mark
+from bayesrank._core.formatting import counted, format_count, format_percent, mark
 from bayesrank._core.validation import check_nonnegative, check_probability
+from bayesrank.data.rankings.gaps import Missing, with_missing
 from bayesrank.data.results import Results
+from bayesrank.data.units.table import Summary
+from bayesrank.magnitude.arguments import check_prior, pair_of, warn_of
 from bayesrank.magnitude.differences import (
     BETTER,
     EQUIVALENT,
     OUTCOMES,
     WORSE,
     Differences,
-    units_text,
+    paired_scores,
 )
 from bayesrank.magnitude.dirichlet import prob_largest
-from bayesrank.magnitude.options import check_prior, warn_of
 from bayesrank.magnitude.outcomes import DominanceResult, measure_text
 from bayesrank.magnitude.sign import without_ties
-from bayesrank.magnitude.sources import CombineRuns, Missing, pair_of, study_of, with_missing
 
 _MAX_PATTERNS = 3**8
 
@@ -37,7 +38,7 @@ def dominance(
     second: str,
     *,
     rope: float | Mapping[str, float] = 0.0,
-    combine_runs: CombineRuns = "mean",
+    combine_runs: Summary = "mean",
     missing: Missing = "skip",
     prior: float = 1.0,
     level: float = 0.95,
@@ -72,8 +73,8 @@ def dominance(
     prior, level = check_prior(prior), check_probability("level", level)
     gains = {}
     for name, results in measures.items():
-        study = study_of(with_missing(results, missing), combine_runs)
-        gains[name] = study.differences(*pair_of(results, (first, second))).require(1)
+        scores = paired_scores(with_missing(results, missing), combine_runs)
+        gains[name] = scores.differences(*pair_of(results, (first, second))).require(1)
     labels, notes = _common_units(gains)
     counts = _pattern_counts(gains, ropes, labels)
     warn_of(notes)
@@ -81,7 +82,7 @@ def dominance(
     table = _table(counts, ropes, prior, level)
     stated = "; ".join(measure_text(name, gains[name].direction, ropes[name]) for name in gains)
     table.attrs["caption"] = (
-        f"{one.first} against {one.second} on {units_text(counts.sum(), one.unit)}, with "
+        f"{one.first} against {one.second} on {counted(counts.sum(), one.unit)}, with "
         f"{format_percent(level)} intervals ({stated})."
     )
     return DominanceResult(
@@ -134,7 +135,7 @@ def _common_units(gains: Mapping[str, Differences]) -> tuple[pd.Index, list[str]
     partial = indexes[0].append(indexes[1:]).unique().difference(common, sort=False)
     if not partial.empty:
         notes.append(
-            f"Some measure lacks {units_text(len(partial), unit)}, left out: {listing(partial)}."
+            f"Some measure lacks {counted(len(partial), unit)}, left out: {listing(partial)}."
         )
     return common, notes
 

@@ -8,7 +8,7 @@ import pandas as pd
 from bayesrank._core.errors import InputError
 from bayesrank._core.validation import check_count, check_probability
 from bayesrank.data.results import Results
-from bayesrank.magnitude.sources import Study, by_instance, by_run
+from bayesrank.magnitude.differences import PairedScores, paired_runs, paired_scores
 
 _FOLD = re.compile(r"(cv|outer|k)?[ _-]?fold[ _-]?(id|no|nr|number|index|idx)?", re.IGNORECASE)
 _SPLIT_OR_REPEAT = re.compile(r"split|rep|repeat|repetition|run|seed|iter|iteration", re.IGNORECASE)
@@ -34,11 +34,11 @@ def instances_are_folds(results: Results) -> bool:
     )
 
 
-def fold_studies(results: Results) -> Iterator[tuple[str, Study, pd.DataFrame]]:
+def data_sets(results: Results) -> Iterator[tuple[str, PairedScores, pd.DataFrame]]:
     """Each data set's name, its folds, and the parts of the folds' ids."""
     if instances_are_folds(results):
         ids = _ids(results, "instance", results.descriptors)
-        yield results.reading.source, by_instance(results, "mean", "fold"), ids
+        yield results.reading.source, paired_scores(results, unit="fold"), ids
         return
     if results.data.sizes["run"] == 1:
         raise InputError(
@@ -48,8 +48,8 @@ def fold_studies(results: Results) -> Iterator[tuple[str, Study, pd.DataFrame]]:
         )
     ids = _ids(results, "run", results.run_descriptors)
     for position, instance in enumerate(results.instances):
-        study = by_run(results, position, "fold")
-        yield instance, study, ids.loc[study.units.labels]
+        scores = paired_runs(results, position, "fold")
+        yield instance, scores, ids.loc[scores.labels]
 
 
 def correlation_from(ids: pd.DataFrame) -> tuple[float, tuple[str, ...]]:

@@ -10,9 +10,10 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from bayesrank._core.arrays import Floats
-from bayesrank._core.formatting import format_count, format_frame, format_probability
+from bayesrank._core.formatting import counted, format_count, format_probability
+from bayesrank._core.reprs import Printable, Section
 from bayesrank._core.validation import check_probability
-from bayesrank.magnitude.differences import OUTCOMES, Differences, units_text
+from bayesrank.magnitude.differences import OUTCOMES, Differences
 
 TEST_TITLES = {
     "signed-rank": "Bayesian signed-rank test",
@@ -138,7 +139,7 @@ class CorrelatedTResult(PairResult):
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class DominanceResult:
+class DominanceResult(Printable):
     """The posterior over the patterns in which `first` is better or worse on several measures.
 
     Attributes
@@ -170,9 +171,8 @@ class DominanceResult:
     n: float
     notes: tuple[str, ...]
 
-    def __repr__(self) -> str:
-        table = format_frame(self.table).to_string(sparsify=False, max_rows=30)
-        return "\n".join([self.table.attrs["caption"], table, *self.notes])
+    def _sections(self) -> list[Section]:
+        return [self.table.attrs["caption"], self.table, *self.notes]
 
 
 def measure_text(score_name: str, direction: str, rope: float) -> str:
@@ -206,6 +206,6 @@ def one_sided_notes(differences: Differences, rope: float) -> tuple[str, ...]:
         return ()
     return (
         f"'{differences.first}' and '{differences.second}' differ on only "
-        f"{units_text(better + worse, differences.unit)}, all one way. Without a rope this "
+        f"{counted(better + worse, differences.unit)}, all one way. Without a rope this "
         "test is then certain, however few they are. Give `rope=`, or use `br.fit`.",
     )

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from itertools import combinations
 from typing import Any, Literal
 
 import numpy as np
@@ -20,16 +19,17 @@ from bayesrank._core.validation import (
     check_probability,
     fix_seed,
 )
+from bayesrank.data.rankings.gaps import Missing, with_missing
 from bayesrank.data.results import Results
-from bayesrank.data.selection import positions_of
+from bayesrank.data.selection import pairs_among, require_rivals
+from bayesrank.data.units.table import Summary
+from bayesrank.magnitude.arguments import DRAWS, check_prior, warn_of
 from bayesrank.magnitude.correlated_t import t_posterior
-from bayesrank.magnitude.differences import OUTCOMES, Differences
-from bayesrank.magnitude.folds import correlation_from, fold_studies, stated_correlation
-from bayesrank.magnitude.options import DRAWS, check_prior, warn_of
+from bayesrank.magnitude.differences import OUTCOMES, Differences, PairedScores, paired_scores
+from bayesrank.magnitude.folds import correlation_from, data_sets, stated_correlation
 from bayesrank.magnitude.outcomes import TEST_TITLES, CorrelatedTResult, PairResult, measure_text
 from bayesrank.magnitude.sign import SIGN_PRIOR, sign_posterior
 from bayesrank.magnitude.signed_rank import SIGNED_RANK_PRIOR, signed_rank_posterior
-from bayesrank.magnitude.sources import CombineRuns, Missing, Study, study_of, with_missing
 
 _PROBABILITIES = [f"prob_{outcome}" for outcome in OUTCOMES]
 _COUNTS = [f"n_{outcome}" for outcome in OUTCOMES]
@@ -38,10 +38,10 @@ _GAINS = ["mean", "ci_low", "ci_high", "correlation"]
 
 @dataclass(frozen=True, kw_only=True)
 class _Job:
-    """A test on one study. `key` is the part of the index that comes before the pair."""
+    """A test on one set of units. `key` is the part of the index that comes before the pair."""
 
     key: tuple[str, ...]
-    study: Study
+    scores: PairedScores
     posterior: Callable[[Differences], PairResult]
     notes: tuple[str, ...] = ()
 
@@ -52,7 +52,7 @@ def pairwise(
     test: Literal["signed-rank", "sign", "correlated-t"] = "signed-rank",
     rope: float = 0.0,
     control: str | None = None,
-    combine_runs: CombineRuns = "mean",
+    combine_runs: Summary = "mean",
     missing: Missing = "skip",
     prior: float | None = None,
     folds: int | None = None,
@@ -91,14 +91,16 @@ def pairwise(
         raise InputError("`pairwise` takes `Results`. Get them from `br.read`.")
     check_choice("test", test, TEST_TITLES)
     rope, level = check_nonnegative("rope", rope), check_probability("level", level)
-    results, pairs = with_missing(results, missing), _pairs(results, control)
+    results, names = with_missing(results, missing), results.algorithms
+    require_rivals(results)
+    pairs = [(names[a], names[b]) for a, b in pairs_among(range(len(names)), results, control)]
     if test == "correlated-t":
         _refuse(test, prior=prior, combine_runs=None if combine_runs == "mean" else combine_runs)
         jobs = list(_fold_jobs(results, rope, stated_correlation(folds, test_share)))
     else:
         _refuse(test, folds=folds, test_share=test_share)
         posterior = _posterior(test, rope, prior, check_count("draws", draws), fix_seed(rng))
-        jobs = [_Job(key=(), study=study_of(results, combine_runs), posterior=posterior)]
+        jobs = [_Job(key=(), scores=paired_scores(results, combine_runs), posterior=posterior)]
 
     rows, notes = {}, [note for job in jobs for note in job.notes]
     with progress_reporter(progress, "Comparing pairs") as report:
@@ -115,15 +117,6 @@ def pairwise(
         caption += f" A positive mean favours the first; intervals hold {format_percent(level)}."
     table.attrs.update(caption=caption, notes=list(dict.fromkeys(notes)))
     return table
-
-
-def _pairs(results: Results, control: str | None) -> list[tuple[str, str]]:
-    if len(results.algorithms) < 2:
-        raise InputError(f"There is only '{results.algorithms[0]}'. Give a second algorithm.")
-    if control is None:
-        return list(combinations(results.algorithms, 2))
-    first = results.algorithms[positions_of([control], results.algorithms, "algorithm")[0]]
-    return [(first, second) for second in results.algorithms if second != first]
 
 
 def _refuse(test: str, **options: object) -> None:
@@ -145,16 +138,16 @@ def _posterior(
 
 
 def _fold_jobs(results: Results, rope: float, stated: float | None) -> Iterator[_Job]:
-    for instance, study, ids in fold_studies(results):
+    for instance, scores, ids in data_sets(results):
         correlation, doubts = (stated, ()) if stated else correlation_from(ids)
         posterior = partial(t_posterior, rope=rope, correlation=correlation)
-        yield _Job(key=(instance,), study=study, posterior=posterior, notes=doubts)
+        yield _Job(key=(instance,), scores=scores, posterior=posterior, notes=doubts)
 
 
 def _row(job: _Job, pair: tuple[str, str], level: float) -> tuple[dict[str, Any], tuple[str, ...]]:
     """A pair's cells and notes. One pair without an answer does not stop the others."""
     try:
-        result = job.posterior(job.study.differences(*pair).require(1))
+        result = job.posterior(job.scores.differences(*pair).require(1))
     except InputError as error:
         return {}, (str(error),)
     cells = {name: getattr(result, name) for name in (*_PROBABILITIES, "mcse", *_COUNTS)}

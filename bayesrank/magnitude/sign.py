@@ -1,25 +1,24 @@
 """The Bayesian sign test."""
 
-from typing import Any
-
 import numpy as np
 
 from bayesrank._core.arrays import Floats
 from bayesrank._core.validation import Seed, check_count, check_nonnegative, fix_seed
-from bayesrank.magnitude.differences import EQUIVALENT, Differences
+from bayesrank.data.rankings.gaps import Missing, with_missing
+from bayesrank.data.units.table import Summary
+from bayesrank.magnitude.arguments import DRAWS, Compared, check_prior, unpack, warn_of
+from bayesrank.magnitude.differences import EQUIVALENT, Differences, paired_scores
 from bayesrank.magnitude.dirichlet import prob_largest
-from bayesrank.magnitude.options import DRAWS, check_prior, differences_of, warn_of
 from bayesrank.magnitude.outcomes import TEST_TITLES, SimplexResult, one_sided_notes, pair_fields
-from bayesrank.magnitude.sources import CombineRuns, Missing
 
 SIGN_PRIOR = 1.0
 
 
 def sign_test(
-    *compared: Any,
+    *compared: Compared,
     rope: float = 0.0,
     higher_is_better: bool | None = None,
-    combine_runs: CombineRuns = "mean",
+    combine_runs: Summary = "mean",
     missing: Missing = "skip",
     prior: float = SIGN_PRIOR,
     draws: int = DRAWS,
@@ -49,7 +48,9 @@ def sign_test(
     """
     rope, prior = check_nonnegative("rope", rope), check_prior(prior)
     draws, seed = check_count("draws", draws), fix_seed(rng)
-    differences = differences_of(compared, higher_is_better, combine_runs, missing)
+    results, *pair = unpack(compared, higher_is_better)
+    scores = paired_scores(with_missing(results, missing), combine_runs)
+    differences = scores.differences(*pair).require(1)
     result = sign_posterior(differences, rope, prior, draws, seed)
     warn_of(result.notes)
     return result

@@ -1,17 +1,17 @@
 """The Bayesian signed-rank test."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from bayesrank._core.arrays import Floats, Ints
 from bayesrank._core.validation import Seed, check_count, check_nonnegative, fix_seed
-from bayesrank.magnitude.differences import Differences
-from bayesrank.magnitude.options import DRAWS, check_prior, differences_of, warn_of
+from bayesrank.data.rankings.gaps import Missing, with_missing
+from bayesrank.data.units.table import Summary
+from bayesrank.magnitude.arguments import DRAWS, Compared, check_prior, unpack, warn_of
+from bayesrank.magnitude.differences import Differences, paired_scores
 from bayesrank.magnitude.outcomes import TEST_TITLES, SimplexResult, one_sided_notes, pair_fields
 from bayesrank.magnitude.sign import without_ties
-from bayesrank.magnitude.sources import CombineRuns, Missing
 
 SIGNED_RANK_PRIOR = 0.5
 # Weights are drawn in blocks that stay in the processor's cache.
@@ -19,10 +19,10 @@ _BLOCK_SIZE = 2**16
 
 
 def signed_rank_test(
-    *compared: Any,
+    *compared: Compared,
     rope: float = 0.0,
     higher_is_better: bool | None = None,
-    combine_runs: CombineRuns = "mean",
+    combine_runs: Summary = "mean",
     missing: Missing = "skip",
     prior: float = SIGNED_RANK_PRIOR,
     draws: int = DRAWS,
@@ -66,7 +66,9 @@ def signed_rank_test(
     """
     rope, prior = check_nonnegative("rope", rope), check_prior(prior)
     draws, seed = check_count("draws", draws), fix_seed(rng)
-    differences = differences_of(compared, higher_is_better, combine_runs, missing)
+    results, *pair = unpack(compared, higher_is_better)
+    scores = paired_scores(with_missing(results, missing), combine_runs)
+    differences = scores.differences(*pair).require(1)
     result = signed_rank_posterior(differences, rope, prior, draws, seed)
     warn_of(result.notes)
     return result

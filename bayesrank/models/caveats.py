@@ -4,14 +4,11 @@ import numpy as np
 
 from bayesrank._core.arrays import group_sizes, group_starts
 from bayesrank._core.errors import BayesrankWarning, DataWarning, listing
-from bayesrank._core.formatting import format_count
 from bayesrank._core.notes import of_kind
-from bayesrank.data.rankings.from_scores import paired_instances
-from bayesrank.data.rankings.gaps import count_gaps
+from bayesrank.data.rankings.gaps import gaps_text
 from bayesrank.data.reading import NO_SCORE
+from bayesrank.data.units.table import paired_instances
 from bayesrank.models.evidence import Evidence
-
-_MOST_LISTED = 8
 
 
 def data_warnings(evidence: Evidence) -> list[BayesrankWarning]:
@@ -23,8 +20,11 @@ def data_warnings(evidence: Evidence) -> list[BayesrankWarning]:
             f"Left out of the ranking: {listing(idle)} (no score on any instance). To rank such an "
             'algorithm last, fit the whole study with `missing="worst"`.'
         )
-    if settings.missing == "skip":
-        messages += _gaps(evidence)
+    if settings.missing == "skip" and (gaps := gaps_text(results)):
+        messages.append(
+            f"{gaps} Each ranking covers those that ran. If a missing score is a failure, pass "
+            '`missing="worst"`.'
+        )
     if settings.combine_runs in {"weight", "pool"}:
         messages += _unequal_runs(evidence)
     several = len(results.instances) > 1 and not evidence.by_instance
@@ -34,38 +34,6 @@ def data_warnings(evidence: Evidence) -> list[BayesrankWarning]:
             "so the intervals are too narrow for claims about new instances. For those, omit it."
         )
     return [DataWarning(message) for message in messages]
-
-
-def _gaps(evidence: Evidence) -> list[str]:
-    gaps = count_gaps(evidence.results, counted=True)
-    gaps = gaps[gaps.sum(axis=1) > 0].sort_values(["instances", "runs"], ascending=False)
-    if gaps.empty:
-        return []
-    n_instances = format_count(evidence.results.data["count"].values.sum())
-    listed = []
-    for name, instances, runs in gaps.head(_MOST_LISTED).itertuples():
-        parts = [f"{format_count(instances)} of {n_instances} instances"] * bool(instances)
-        parts += [f"{runs:,} run{'s' * (runs > 1)}"] * bool(runs)
-        listed.append(f"'{name}' on {' and '.join(parts)}")
-    if len(gaps) > _MOST_LISTED:
-        listed.append(f"and {len(gaps) - _MOST_LISTED:,} more algorithms")
-    return [
-        f"Scores are missing: {', '.join(listed)}{_where(evidence, len(gaps))}. Each ranking "
-        'covers those that ran. If a missing score is a failure, pass `missing="worst"`.'
-    ]
-
-
-def _where(evidence: Evidence, n_affected: int) -> str:
-    """The instances, where one algorithm alone has gaps."""
-    if n_affected > 1:
-        return ""
-    data = evidence.results.data
-    blank = np.isnan(data["score"].values)
-    instance, n_instances = data["instance_index"].values, data.sizes["instance"]
-    cells = group_starts(instance, data["algorithm_index"].values)
-    incomplete = np.bincount(instance[cells], minlength=n_instances) < data.sizes["algorithm"]
-    incomplete[instance[blank]] = True
-    return f" ({listing(data['instance'].values[incomplete])})"
 
 
 def _unequal_runs(evidence: Evidence) -> list[str]:

@@ -7,9 +7,11 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from bayesrank._core.errors import InputError
-from bayesrank.baselines.blocks import Blocks
+from bayesrank.baselines.blocks.captions import WHOLE_STUDY
+from bayesrank.baselines.blocks.table import Blocks
+from bayesrank.baselines.blocks.treatment import By, CombineRuns, Treatment
 from bayesrank.baselines.estimates import describe_strata
-from bayesrank.baselines.layout import WHOLE_STUDY, By, CombineRuns, Missing, Treatment, lay_out
+from bayesrank.data.rankings.gaps import Missing
 from bayesrank.data.results import Results
 from bayesrank.plots import rows
 from bayesrank.plots.arguments import Names, check_kind, shown
@@ -60,7 +62,7 @@ def scores(
     check_kind(results, Results, "bayesrank.read")
     if results.higher_is_better is None:
         raise InputError("The direction differs by instance. Normalise the scores first.")
-    strata = lay_out(results, Treatment(combine_runs=combine_runs, missing=missing), by)
+    strata = Treatment(combine_runs, missing).blocks(results, by)
     if log and any(
         (blocks.scores[np.isfinite(blocks.loss)] <= 0).any() for blocks in strata.values()
     ):

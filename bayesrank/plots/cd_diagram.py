@@ -11,7 +11,7 @@ from scipy.optimize import isotonic_regression
 
 from bayesrank._core.arrays import Floats
 from bayesrank._core.formatting import format_estimate
-from bayesrank.baselines.post_hoc import PostHocResult, posthoc
+from bayesrank.baselines.pairs.post_hoc import PostHocResult, posthoc
 from bayesrank.data.results import Results
 from bayesrank.plots import posthoc_groups as grouping
 from bayesrank.plots.arguments import check_kind

@@ -13,7 +13,7 @@ from matplotlib.patches import Patch
 from bayesrank._core.arrays import Floats
 from bayesrank._core.errors import InputError
 from bayesrank._core.formatting import format_estimate, format_pvalue
-from bayesrank.baselines.post_hoc import POSTHOC_NAMES, PostHocResult
+from bayesrank.baselines.pairs.post_hoc import POSTHOC_NAMES, PostHocResult
 from bayesrank.plots.heatmaps import SHADES, draw_grid, label_square
 from bayesrank.plots.panels import Key, Sheet
 from bayesrank.plots.text_metrics import INK, MUTED

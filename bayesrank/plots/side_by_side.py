@@ -8,7 +8,7 @@ from matplotlib.lines import Line2D
 
 from bayesrank._core.errors import InputError, listing
 from bayesrank._core.formatting import format_estimate
-from bayesrank.baselines.post_hoc import PostHocResult
+from bayesrank.baselines.pairs.post_hoc import PostHocResult
 from bayesrank.comparison import compare
 from bayesrank.plots import posthoc_groups as grouping
 from bayesrank.plots import rows

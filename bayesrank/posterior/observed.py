@@ -6,7 +6,7 @@ import numpy as np
 
 from bayesrank._core.arrays import Floats
 from bayesrank.data.rankings.rankings import ABSENT, Rankings
-from bayesrank.data.rankings.run_summaries import summarise_runs
+from bayesrank.data.units.cells import summarise_runs
 from bayesrank.posterior.state import FitState
 
 # Runs weigh 1/r, and their sums should be whole numbers where they are so on paper.
@@ -47,7 +47,7 @@ def n_units(rankings: Rankings) -> Floats:
 def mean_rank(state: FitState) -> Floats:
     """The mean mid-rank over the covered instances, after averaging runs."""
     cells = summarise_runs(state.evidence.ranked_results)
-    covered = replace(cells, instance_count=cells.instance_count * state.covered)
+    covered = replace(cells, count=cells.count * state.covered)
     return covered.mean_ranks(state.evidence.settings.tolerance)
 
 

@@ -28,9 +28,10 @@ from bayesrank.tables.score_tables import descriptive_table, instance_table
 from bayesrank.tables.text_table import to_text_table
 
 if TYPE_CHECKING:
-    from bayesrank.baselines.layout import By, CombineRuns, Missing
-    from bayesrank.baselines.outcomes import TestResult
-    from bayesrank.baselines.post_hoc import PostHocResult
+    from bayesrank.baselines.arrays.outcomes import TestResult
+    from bayesrank.baselines.blocks.treatment import By, CombineRuns
+    from bayesrank.baselines.pairs.post_hoc import PostHocResult
+    from bayesrank.data.rankings.gaps import Missing
     from bayesrank.posterior.estimate import IntervalKind
     from bayesrank.posterior.fit import Fit
 
@@ -146,7 +147,7 @@ def tests(
     -------
     str
     """
-    from bayesrank.baselines.post_hoc import PostHocResult, posthoc
+    from bayesrank.baselines.pairs.post_hoc import PostHocResult, posthoc
 
     outcome = posthoc(outcome) if isinstance(outcome, Results) else outcome
     if isinstance(outcome, PostHocResult):
@@ -220,7 +221,7 @@ def proportions(
     -------
     str
     """
-    from bayesrank.baselines.rate_tables import proportion_table
+    from bayesrank.baselines.arrays.rate_tables import proportion_table
 
     frame = proportion_table(
         alpha, max_n, layout="long" if format in {"csv", "json"} else "printed"
@@ -281,7 +282,7 @@ def _posthoc_caption(test: "PostHocResult") -> str:
 
 
 def _test_rows(given: Any) -> tuple[pd.DataFrame, str]:
-    from bayesrank.baselines.outcomes import TestResult
+    from bayesrank.baselines.arrays.outcomes import TestResult
 
     outcomes = list(given) if isinstance(given, Iterable) else [given]
     if not outcomes or not all(isinstance(outcome, TestResult) for outcome in outcomes):

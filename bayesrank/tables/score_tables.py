@@ -13,7 +13,7 @@ from bayesrank.data.results import Results
 from bayesrank.tables.text_table import TextTable, to_text_table
 
 if TYPE_CHECKING:
-    from bayesrank.baselines.layout import Missing
+    from bayesrank.data.rankings.gaps import Missing
 
 _SCORE_COLUMNS = ("mean", "sd", "min", "q25", "median", "q75", "max")
 _USUAL_DIGITS, _MOST_DIGITS = 4, 12
@@ -59,9 +59,9 @@ def instance_table(
     results: Results, how: Literal["mean", "median"], missing: "Missing"
 ) -> tuple[pd.DataFrame, TextTable, str]:
     """The frame, its text and its caption: a row per instance, with the best scores in bold."""
-    from bayesrank.baselines.layout import Treatment, whole_study
+    from bayesrank.baselines.blocks.treatment import Treatment
 
-    blocks = whole_study(results, Treatment(combine_runs=how, missing=missing))
+    blocks = Treatment(how, missing).whole_study(results)
     instances, rows = np.unique(blocks.instance, return_index=True)
     ranks = blocks.ranks()
     mean_ranks = blocks.mean_ranks(ranks)

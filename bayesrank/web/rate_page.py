@@ -10,7 +10,7 @@ from markupsafe import Markup
 from bayesrank._core.errors import InputError
 from bayesrank._core.formatting import format_pvalue
 from bayesrank._core.validation import check_choice
-from bayesrank.baselines.rate_tables import compare_rates
+from bayesrank.baselines.arrays.rate_tables import compare_rates
 from bayesrank.reporting.exhibits import frame_table
 from bayesrank.reporting.prose import spoken
 

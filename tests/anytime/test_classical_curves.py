@@ -7,7 +7,7 @@ from scipy import stats
 from bayesrank import anytime, baselines
 from bayesrank._core.errors import DataWarning, InputError
 from bayesrank.anytime.whole_curve import by_relabelling, by_swapping
-from bayesrank.baselines.mean_tests import bootstrap_test
+from bayesrank.baselines.arrays.mean_tests import bootstrap_test
 
 pytestmark = pytest.mark.filterwarnings("error::bayesrank.BayesrankWarning")
 EFFORTS = [30, 900, 1100, 50_000]

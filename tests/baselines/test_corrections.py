@@ -8,7 +8,7 @@ from statsmodels.stats import multitest
 
 from bayesrank import InputError
 from bayesrank.baselines import correct_pvalues
-from bayesrank.baselines.corrections import CORRECTIONS
+from bayesrank.baselines.arrays.corrections import CORRECTIONS
 
 pvalue = st.sampled_from([0.0, 0.01, 0.02, 1.0]) | st.floats(0, 0.2)
 IN_STATSMODELS = {

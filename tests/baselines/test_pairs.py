@@ -8,7 +8,7 @@ from scipy import stats
 
 from bayesrank import DataWarning, InputError, baselines
 from bayesrank.baselines import pairwise
-from bayesrank.baselines.pair_tests import PAIR_TESTS, TARGET_TESTS
+from bayesrank.baselines.pairs.tests import PAIR_TESTS, TARGET_TESTS
 
 RUNS = np.random.default_rng(1).normal(np.array([0, 1, 3.0])[:, None], size=(8, 3, 6))
 MEANS = RUNS.mean(axis=2)

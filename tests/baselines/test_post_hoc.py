@@ -9,8 +9,8 @@ from scipy import special, stats
 import bayesrank as br
 from bayesrank import DataWarning, InputError
 from bayesrank.baselines import critical_difference, posthoc
-from bayesrank.baselines.cliques import maximal_cliques
-from bayesrank.baselines.mean_rank_tests import nemenyi_pvalues
+from bayesrank.baselines.arrays.cliques import maximal_cliques
+from bayesrank.baselines.arrays.mean_rank_tests import nemenyi_pvalues
 
 
 def test_holm_steps(case):

@@ -9,8 +9,8 @@ from statsmodels.stats.contingency_tables import mcnemar
 from statsmodels.stats.proportion import proportion_confint
 
 from bayesrank import DataWarning, InputError, baselines
-from bayesrank.baselines.rate_pvalues import fisher_table
-from bayesrank.baselines.rates import RATE_TESTS
+from bayesrank.baselines.arrays.rate_pvalues import fisher_table
+from bayesrank.baselines.arrays.rates import RATE_TESTS
 
 RATES = np.linspace(0, 1, 20001)
 

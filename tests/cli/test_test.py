@@ -3,7 +3,10 @@ import io
 import pandas as pd
 import pytest
 
-from bayesrank.baselines import corrections, omnibus_table, pair_tests, post_hoc
+from bayesrank.baselines.arrays import corrections
+from bayesrank.baselines.overall import table as omnibus_table
+from bayesrank.baselines.pairs import post_hoc
+from bayesrank.baselines.pairs import tests as pair_tests
 from bayesrank.cli import test as command
 from bayesrank.cli.main import main
 

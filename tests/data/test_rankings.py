@@ -12,8 +12,8 @@ import bayesrank as br
 from bayesrank import Results
 from bayesrank.data.rankings.from_scores import to_rankings
 from bayesrank.data.rankings.gaps import gaps_as_failures
-from bayesrank.data.rankings.run_summaries import summarise_runs
 from bayesrank.data.results import from_records
+from bayesrank.data.units.cells import summarise_runs
 
 
 def of_runs(*instances, ids=False):

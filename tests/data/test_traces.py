@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from bayesrank._core.errors import DataWarning, InputError
 from bayesrank.data.logs.results import results_from_traces
-from bayesrank.data.rankings.run_summaries import summarise_runs
 from bayesrank.data.traces.best_so_far import Traces
+from bayesrank.data.units.cells import summarise_runs
 
 pytestmark = pytest.mark.filterwarnings("error::bayesrank.BayesrankWarning")
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import bayesrank as br
-from bayesrank.data.rankings.run_summaries import summarise_runs
+from bayesrank.data.units.cells import summarise_runs
 
 BFCL = [
     *(f"{language} Simple Function AST" for language in ("Python", "Java", "JavaScript")),

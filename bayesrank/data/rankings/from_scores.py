@@ -1,4 +1,4 @@
-"""From scores to rankings: who meets whom, and how much each meeting weighs."""
+"""From scores to rankings: who is ranked against whom, and how much each ranking weighs."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -16,19 +16,20 @@ from bayesrank._core.arrays import (
     place_in_group,
 )
 from bayesrank.data.rankings.rankings import ABSENT, Rankings
-from bayesrank.data.rankings.run_summaries import summarise_runs
 from bayesrank.data.rankings.unpaired_runs import pick_runs, picks_per_instance
 from bayesrank.data.results import Results
-from bayesrank.data.scores import record_losses
+from bayesrank.data.scores import cell_of_records, record_losses, record_magnitudes
 from bayesrank.data.tie_rule import Places, sort_into_places
+from bayesrank.data.units.cells import summarise_runs
+from bayesrank.data.units.table import Summary, Units, paired_instances, units_of
 
 CombineRuns = Literal["weight", "mean", "median", "pool"]
 _ALL_RUNS = -1
 
 
-@dataclass(frozen=True, kw_only=True)
-class _Contests:
-    """Rows of `Rankings`. A row is worth `share` of an instance, or `n_runs` runs."""
+@dataclass(frozen=True)
+class _Rows:
+    """Rows of `Rankings`. A row amounts to `share` of an instance, or to `n_runs` runs."""
 
     order: Ints
     tied: Bools
@@ -45,27 +46,24 @@ def to_rankings(
     depth: int | None = None,
     combine_runs: CombineRuns = "weight",
     tolerance: float = 0.0,
+    units: Units | None = None,
 ) -> Rankings:
-    """Rank the scores. An instance is one unit of evidence, unless it is alone or pooled."""
+    """Rank the scores. `units` are those of a study without strata, unless they are given."""
+    units = units or units_of(results, combine_runs)
     if combine_runs == "mean" or combine_runs == "median":
-        parts = [_summary_contests(results, combine_runs, tolerance)]
+        rows = _of_summaries(results, combine_runs, tolerance)
     else:
         paired = paired_instances(results)
-        parts = [_paired_contests(results, paired, tolerance)] if paired.any() else []
-        parts += _unpaired_contests(results, ~paired, tolerance)
-    rows = _joined(parts)
+        parts = [_of_paired_runs(results, paired, tolerance)] if paired.any() else []
+        rows = _joined(parts + _of_unpaired_runs(results, ~paired, tolerance))
 
-    has_runs = (rows.share < 1).any() or (rows.n_runs > 1).any()
-    comparing = rows.instance[(rows.order != ABSENT).sum(axis=1) > 1]
-    runs_are_units = has_runs and (combine_runs == "pool" or (comparing == comparing[:1]).all())
-    worth = rows.n_runs if runs_are_units else rows.share
-    count = results.data["count"].values[rows.instance] * worth
+    count = units.evidence[rows.instance] * (rows.n_runs if units.kind == "run" else rows.share)
     instances = results.data["instance"].values
-    if runs_are_units:
+    if units.kind == "run":
         first, unit_index = distinct_rows(np.column_stack([rows.instance, rows.run]).astype(">i8"))
         runs = [*(f"run {label}" for label in results.data["run"].values), "all runs"]
-        units = zip(instances[rows.instance[first]], rows.run[first], strict=True)
-        labels = np.array([f"{name}, {runs[run]}" for name, run in units], dtype=object)
+        named = zip(instances[rows.instance[first]], rows.run[first], strict=True)
+        labels = np.array([f"{name}, {runs[run]}" for name, run in named], dtype=object)
     else:
         present, unit_index = np.unique(rows.instance, return_inverse=True)
         labels = instances[present]
@@ -77,7 +75,7 @@ def to_rankings(
         count=count,
         instance_index=rows.instance,
         unit_index=unit_index,
-        unit="run" if runs_are_units else "instance",
+        unit=units.kind,
         unit_labels=labels,
         # The shares add up to 1 only within rounding, and whole counts should print as such.
         unit_count=np.round(np.bincount(unit_index, count), 9),
@@ -85,111 +83,59 @@ def to_rankings(
     )
 
 
-def paired_instances(results: Results) -> Bools:
-    """Where every algorithm that ran has the same run ids, or a single run."""
-    data = results.data
-    instance, algorithm = data["instance_index"].values, data["algorithm_index"].values
-    starts = group_starts(instance, algorithm)
-    sizes = group_sizes(starts, len(instance))
-    ran = np.logical_or.reduceat(~np.isnan(data["score"].values), starts)
-    owner, n_instances = instance[starts], len(results.instances)
-    if not data.attrs["has_run_ids"] or sizes.max() == 1:
-        return np.asarray(np.bincount(owner, ran & (sizes > 1), n_instances) == 0)
-    listed = np.repeat(ran, sizes)
-    ids = np.unique(
-        (instance.astype(np.int64) * data.sizes["run"] + data["run_index"].values)[listed]
-    )
-    n_ids = np.bincount(ids // data.sizes["run"], minlength=n_instances)
-    all_ids = np.bincount(owner, ran & (sizes != n_ids[owner]), n_instances) == 0
-    return np.asarray(all_ids | (np.bincount(owner, ran & (sizes > 1), n_instances) == 0))
-
-
-def _summary_contests(
-    results: Results, how: Literal["mean", "median"], tolerance: float
-) -> _Contests:
+def _of_summaries(results: Results, how: Summary, tolerance: float) -> _Rows:
     cells = summarise_runs(results, how)
     places = cells.places(tolerance)
-    order, tied, n_finished = _rows(places, cells.algorithm_index, cells.failed_share < 1)
-    n_rows = len(order)
-    return _Contests(
-        order=order,
-        tied=tied,
-        n_finished=n_finished,
-        instance=cells.instance_index[places.order[places.starts]],
-        run=np.full(n_rows, _ALL_RUNS),
-        share=np.ones(n_rows),
-        n_runs=np.ones(n_rows),
-    )
+    instance = cells.row[places.order[places.starts]]
+    ranked, ones = _ranked(places, cells.algorithm, cells.failed_share < 1), np.ones(len(instance))
+    return _Rows(*ranked, instance, np.full(len(instance), _ALL_RUNS), ones, ones)
 
 
-def _paired_contests(results: Results, paired: Bools, tolerance: float) -> _Contests:
-    data = results.data
-    instance, algorithm = data["instance_index"].values, data["algorithm_index"].values
-    starts, loss = group_starts(instance, algorithm), record_losses(results)
+def _of_paired_runs(results: Results, paired: Bools, tolerance: float) -> _Rows:
+    (instance, algorithm), loss = cell_of_records(results), record_losses(results)
     # Runs are sorted by id, so equal ids have equal places, and single runs meet whatever their id.
-    place = place_in_group(starts, len(instance))
+    place = place_in_group(group_starts(instance, algorithm), len(instance))
     keep = np.flatnonzero(paired[instance] & ~np.isnan(loss))
-    places = sort_into_places(
-        instance[keep].astype(np.int64) * data.sizes["run"] + place[keep],
-        loss[keep],
-        magnitude=data["magnitude"].values[keep] if "magnitude" in data else None,
-        tolerance=tolerance,
-    )
-    order, tied, n_finished = _rows(places, algorithm[keep], loss[keep] < np.inf)
+    ranking = instance[keep].astype(np.int64) * results.data.sizes["run"] + place[keep]
+    magnitude = record_magnitudes(results)[keep]
+    places = sort_into_places(ranking, loss[keep], magnitude=magnitude, tolerance=tolerance)
     leaders = keep[places.order[places.starts]]
-    owner = instance[leaders]
+    owner, run = instance[leaders], results.data["run_index"].values[leaders]
     # A run of one algorithm alone compares nothing, so it takes no share from the runs that do.
     counted = group_sizes(places.starts, len(keep)) > 1
     counted |= np.bincount(owner, counted)[owner] == 0
-    return _Contests(
-        order=order,
-        tied=tied,
-        n_finished=n_finished,
-        instance=owner,
-        run=data["run_index"].values[leaders],
-        share=counted / np.bincount(owner, counted)[owner],
-        n_runs=np.ones(len(owner)),
-    )
+    share = counted / np.bincount(owner, counted)[owner]
+    ranked = _ranked(places, algorithm[keep], loss[keep] < np.inf)
+    return _Rows(*ranked, owner, run, share, np.ones(len(owner)))
 
 
-def _unpaired_contests(results: Results, unpaired: Bools, tolerance: float) -> list[_Contests]:
+def _of_unpaired_runs(results: Results, unpaired: Bools, tolerance: float) -> list[_Rows]:
     if not unpaired.any():
         return []
-    data = results.data
-    instance, algorithm = data["instance_index"].values, data["algorithm_index"].values
-    loss = record_losses(results)
+    instance, algorithm = cell_of_records(results)
+    loss, size = record_losses(results), record_magnitudes(results)
     keep = np.flatnonzero(unpaired[instance] & ~np.isnan(loss))
     n_picks = picks_per_instance(int(unpaired.sum()), len(results.algorithms))
     parts = []
     for records in np.split(keep, group_starts(instance[keep])[1:]):
         losses = np.split(loss[records], group_starts(algorithm[records])[1:])
         picks, shares = pick_runs(losses, n_picks)
-        picked = records[picks.ravel()]
+        picked, ranking = records[picks.ravel()], np.repeat(np.arange(len(picks)), len(losses))
         places = sort_into_places(
-            np.repeat(np.arange(len(picks)), len(losses)),
-            loss[picked],
-            magnitude=data["magnitude"].values[picked] if "magnitude" in data else None,
-            tolerance=tolerance,
+            ranking, loss[picked], magnitude=size[picked], tolerance=tolerance
         )
-        order, tied, n_finished = _rows(places, algorithm[picked], loss[picked] < np.inf)
+        order, tied, n_finished = _ranked(places, algorithm[picked], loss[picked] < np.inf)
         first, which = distinct_rows(np.column_stack([order, tied, n_finished]))
         share = np.bincount(which, shares)
-        parts.append(
-            _Contests(
-                order=order[first],
-                tied=tied[first],
-                n_finished=n_finished[first],
-                instance=np.full(len(first), instance[records[0]]),
-                run=np.full(len(first), _ALL_RUNS),
-                share=share,
-                # No more independent rankings can be formed than the fewest runs allow.
-                n_runs=share * min(map(len, losses)),
-            )
-        )
+        owner, run = np.full(len(first), instance[records[0]]), np.full(len(first), _ALL_RUNS)
+        # No more independent rankings can be formed than the fewest runs allow.
+        n_runs = share * min(map(len, losses))
+        parts.append(_Rows(order[first], tied[first], n_finished[first], owner, run, share, n_runs))
     return parts
 
 
-def _rows(places: Places, algorithm: Ints, finished: Bools) -> tuple[Ints, Bools, Ints]:
+def _ranked(places: Places, algorithm: Ints, finished: Bools) -> tuple[Ints, Bools, Ints]:
+    """The `order`, `tied` and `n_finished` of `Rankings`."""
     sizes = group_sizes(places.starts, len(algorithm))
     shape = (len(sizes), int(sizes.max()))
     check_dense(shape, "Select fewer algorithms or instances.")
@@ -199,7 +145,7 @@ def _rows(places: Places, algorithm: Ints, finished: Bools) -> tuple[Ints, Bools
     return order, tied, np.add.reduceat(finished[places.order].astype(int), places.starts)
 
 
-def _joined(parts: list[_Contests]) -> _Contests:
+def _joined(parts: list[_Rows]) -> _Rows:
     width = max(part.order.shape[1] for part in parts)
 
     def column(name: str) -> np.ndarray:
@@ -211,7 +157,7 @@ def _joined(parts: list[_Contests]) -> _Contests:
             [np.pad(b, ((0, 0), (0, width - b.shape[1])), constant_values=fill) for b in blocks]
         )
 
-    return _Contests(
+    return _Rows(
         order=table("order", ABSENT),
         tied=table("tied", False),
         **{name: column(name) for name in ("n_finished", "instance", "run", "share", "n_runs")},

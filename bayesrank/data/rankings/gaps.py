@@ -1,14 +1,24 @@
 """Scores that are missing."""
 
 from dataclasses import replace
+from typing import Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from bayesrank._core.arrays import check_dense, group_sizes, group_starts, place_in_group
+from bayesrank._core.errors import listing
+from bayesrank._core.formatting import counted, format_count
 from bayesrank._core.notes import Note
+from bayesrank._core.validation import check_choice
 from bayesrank.data.reading import NO_SCORE
 from bayesrank.data.results import Results
+from bayesrank.data.scores import cell_of_records, record_losses
+
+Missing: TypeAlias = Literal["skip", "worst"]
+
+_DIMS = ("instance", "algorithm", "run")
+_MOST_LISTED = 8
 
 
 def never_ran(algorithm: str) -> Note:
@@ -16,10 +26,10 @@ def never_ran(algorithm: str) -> Note:
     return Note(f"'{algorithm}' (no score on any instance)", NO_SCORE, algorithm)
 
 
-def count_gaps(results: Results, *, counted: bool = False) -> pd.DataFrame:
+def count_gaps(results: Results, *, by_count: bool = False) -> pd.DataFrame:
     """Per algorithm: the `instances` without any score, and the blank `runs` on the others.
 
-    An instance with a count stands for that many where `counted` is set.
+    An instance with a count stands for that many where `by_count` is set.
     """
     data = results.data
     algorithm = data["algorithm_index"].values
@@ -27,7 +37,7 @@ def count_gaps(results: Results, *, counted: bool = False) -> pd.DataFrame:
     n_blank = np.add.reduceat(np.isnan(data["score"].values).astype(int), starts)
     ran = n_blank < group_sizes(starts, len(algorithm))
     owner, n_algorithms = algorithm[starts][ran], len(results.algorithms)
-    count = data["count"].values if counted else np.ones(len(results.instances))
+    count = data["count"].values if by_count else np.ones(len(results.instances))
     present = np.bincount(owner, count[data["instance_index"].values[starts][ran]], n_algorithms)
     return pd.DataFrame(
         {
@@ -36,6 +46,32 @@ def count_gaps(results: Results, *, counted: bool = False) -> pd.DataFrame:
         },
         index=pd.Index(results.algorithms, name="algorithm"),
     )
+
+
+def gaps_text(results: Results) -> str:
+    """A sentence on who lacks scores, and where if that is one algorithm. Empty if none does."""
+    gaps = count_gaps(results, by_count=True)
+    gaps = gaps[gaps.sum(axis=1) > 0].sort_values(["instances", "runs"], ascending=False)
+    n_instances = format_count(results.data["count"].values.sum())
+    listed = []
+    for name, instances, runs in gaps.head(_MOST_LISTED).itertuples():
+        parts = [f"{format_count(instances)} of {n_instances} instances"] * bool(instances)
+        listed.append(f"'{name}' on {' and '.join(parts + [counted(runs, 'run')] * bool(runs))}")
+    if len(gaps) > _MOST_LISTED:
+        listed.append(f"and {len(gaps) - _MOST_LISTED:,} more algorithms")
+    if len(gaps) == 1:
+        (instance, algorithm), blank = cell_of_records(results), np.isnan(record_losses(results))
+        complete = np.zeros(len(results.instances), dtype=bool)
+        complete[instance[algorithm == results.algorithms.index(name)]] = True
+        complete[instance[blank]] = False
+        listed[0] += f" ({listing(results.descriptors.index[~complete])})"
+    return f"Scores are missing: {', '.join(listed)}." if listed else ""
+
+
+def with_missing(results: Results, missing: Missing) -> Results:
+    """Apply `missing=`."""
+    check_choice("missing", missing, ("skip", "worst"))
+    return gaps_as_failures(results) if missing == "worst" else results
 
 
 def gaps_as_failures(results: Results) -> Results:
@@ -72,6 +108,3 @@ def gaps_as_failures(results: Results) -> Results:
         {name: ("record", values[order]) for name, values in records.items()}
     )
     return replace(results, data=filled, traces=None)
-
-
-_DIMS = ("instance", "algorithm", "run")

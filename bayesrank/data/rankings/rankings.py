@@ -1,12 +1,12 @@
 """`Rankings`: the evidence that the model sees."""
 
 from dataclasses import dataclass, replace
-from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bayesrank._core.arrays import Bools, Floats, Ints
+from bayesrank.data.units.table import Unit
 
 ABSENT = -1
 
@@ -41,7 +41,7 @@ class Rankings:
     count: Floats
     instance_index: Ints
     unit_index: Ints
-    unit: Literal["instance", "run"]
+    unit: Unit
     unit_labels: NDArray[np.object_]
     unit_count: Floats
     depth: int | None

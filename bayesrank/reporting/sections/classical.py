@@ -8,7 +8,7 @@ from bayesrank._core.errors import InputError
 from bayesrank._core.formatting import format_estimate, format_number, format_pvalue, mark
 from bayesrank._core.notes import of_kind, without_kind
 from bayesrank._core.reprs import counted
-from bayesrank.baselines.post_hoc import PostHocResult
+from bayesrank.baselines.pairs.post_hoc import PostHocResult
 from bayesrank.comparison import AGREEMENT, FIT_WARNING, Comparison
 from bayesrank.reporting.document import Block, Notice, Table, paragraph
 from bayesrank.reporting.exhibits import MOST_PAIRED, MOST_ROWS, absence, figure, frame_table

@@ -4,7 +4,7 @@ import warnings
 import pytest
 
 import bayesrank as br
-from bayesrank.data.rankings.run_summaries import summarise_runs
+from bayesrank.data.units.cells import summarise_runs
 from bayesrank.readers.formats import read_files
 from bayesrank.readers.options import checked_options
 from bayesrank.readers.parsing.files import Files

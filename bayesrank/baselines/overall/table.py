@@ -6,30 +6,23 @@ from typing import Any
 import pandas as pd
 
 from bayesrank._core.validation import check_choice
-from bayesrank.baselines.blocked_ranks import (
+from bayesrank.baselines.arrays.outcomes import OmnibusResult
+from bayesrank.baselines.arrays.several_samples import anova_of, chi_square_of, kruskal_wallis_of
+from bayesrank.baselines.blocks.captions import notes_by_stratum, stacked
+from bayesrank.baselines.blocks.table import Blocks
+from bayesrank.baselines.blocks.treatment import By, CombineRuns, Treatment
+from bayesrank.baselines.overall.rank_tests import (
     aligned_ranks_of,
     friedman_of,
     quade_of,
     skillings_mack_of,
 )
-from bayesrank.baselines.blocks import Blocks
-from bayesrank.baselines.layout import (
-    By,
-    CombineRuns,
-    Missing,
-    Treatment,
-    as_results,
-    lay_out,
-    notes_by_stratum,
-    require_rivals,
-    stacked,
-    unpaired_strata,
-)
-from bayesrank.baselines.outcomes import OmnibusResult
-from bayesrank.baselines.pair_tests import checked_targets
-from bayesrank.baselines.several_samples import anova_of, chi_square_of, kruskal_wallis_of
+from bayesrank.baselines.pairs.tests import checked_targets
 from bayesrank.data.normalisation import PerInstance
+from bayesrank.data.rankings.gaps import Missing
 from bayesrank.data.results import Results
+from bayesrank.data.selection import require_rivals
+from bayesrank.readers import read
 
 _OF_SCORES: dict[str, Callable[[Blocks], OmnibusResult]] = {
     "friedman": friedman_of,
@@ -71,18 +64,18 @@ def omnibus(
         corrected for the number of strata; for Friedman's test also `iman_davenport_pvalue` and,
         on small tables, `exact_pvalue`. `attrs` holds a `caption` and `notes`.
     """
-    results = as_results(results)
+    results = read(results)
     require_rivals(results)
     test = test or (None if target is None else "chi-square")
     if test is not None:
         check_choice("test", test, OMNIBUS_TESTS)
     targets = checked_targets(results, target, needed=test == "chi-square")
-    treatment = Treatment(combine_runs=combine_runs, missing=missing, tolerance=tolerance)
+    treatment = Treatment(combine_runs, missing, tolerance)
     if test in {"kruskal-wallis", "chi-square"}:
-        by = unpaired_strata(results, by, treatment)
+        by = treatment.unpaired_strata(results, by)
     outcomes = {
         label: omnibus_of(blocks, test) if targets is None else chi_square_of(blocks, targets)
-        for label, blocks in lay_out(results, treatment, by).items()
+        for label, blocks in treatment.blocks(results, by).items()
     }
     first = next(iter(outcomes.values()))
     caption = f"Are all algorithms alike? The effect size is {first.effect_name}. "

@@ -8,13 +8,13 @@ import numpy as np
 
 from bayesrank._core.arrays import Bools, Floats
 from bayesrank._core.errors import InputError
-from bayesrank.baselines.blocks import Blocks
-from bayesrank.baselines.layout import By, Treatment, unpaired_strata
-from bayesrank.baselines.mean_tests import bootstrap_test, permutation_test
-from bayesrank.baselines.outcomes import Alternative, TestResult
-from bayesrank.baselines.rank_sums import rank_sum_test
-from bayesrank.baselines.rates import RATE_TESTS, mcnemar_test
-from bayesrank.baselines.signed_ranks import count_signs, signed_rank_test
+from bayesrank.baselines.arrays.mean_tests import bootstrap_test, permutation_test
+from bayesrank.baselines.arrays.outcomes import Alternative, TestResult
+from bayesrank.baselines.arrays.rank_sums import rank_sum_test
+from bayesrank.baselines.arrays.rates import RATE_TESTS, mcnemar_test
+from bayesrank.baselines.arrays.signed_ranks import count_signs, signed_rank_test
+from bayesrank.baselines.blocks.table import Blocks
+from bayesrank.baselines.blocks.treatment import By, Treatment
 from bayesrank.data.normalisation import PerInstance, per_instance
 from bayesrank.data.results import Results
 
@@ -135,7 +135,7 @@ def strata_for(
     """`by`, or each instance where the test compares independent runs."""
     counts_runs = test is None and has_target and not paired
     unpaired = test in UNPAIRED_TESTS or paired is False or counts_runs
-    return unpaired_strata(results, by, treatment) if unpaired else by
+    return treatment.unpaired_strata(results, by) if unpaired else by
 
 
 def checked_targets(results: Results, target: PerInstance | None, *, needed: bool) -> Floats | None:

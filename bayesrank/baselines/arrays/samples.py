@@ -12,7 +12,7 @@ from bayesrank.data.tie_rule import RELATIVE_PRECISION, sort_into_places
 _ON_NAN = "Leave out a run that did not take place, and give a failed one the infinitely bad score."
 
 
-def as_sample(values: ArrayLike, name: str, *, minimum: int = 1, on_nan: str = _ON_NAN) -> Floats:
+def as_sample(values: object, name: str, *, minimum: int = 1, on_nan: str = _ON_NAN) -> Floats:
     """Return `values` as a row of floats without gaps."""
     try:
         sample = as_floats(values)
@@ -47,10 +47,10 @@ def unit_of(values: Floats) -> float:
     return float(np.ldexp(0.5, np.frexp(finite_size(values).max(initial=0.0))[1]))
 
 
-def mid_ranks(values: Floats, magnitude: Floats | None = None) -> Floats:
+def mid_ranks(values: Floats, magnitude: Floats | None = None, tolerance: float = 0.0) -> Floats:
     """Ranks from the lowest value. Values derived from inputs of `magnitude` tie at 12 digits."""
-    contest = np.zeros(len(values), dtype=np.int8)
-    return sort_into_places(contest, values, magnitude=magnitude).mid_ranks()
+    ranking = np.zeros(len(values), dtype=np.int8)
+    return sort_into_places(ranking, values, magnitude=magnitude, tolerance=tolerance).mid_ranks()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,6 +64,12 @@ class Differences:
     def largest_input(self) -> float:
         """The size of the inputs behind any sum of the differences. Ties add no rounding error."""
         return float(self.magnitude[self.values != 0].max(initial=0.0))
+
+    def signed_ranks(self) -> Floats:
+        """The rank of each difference's size among those that are not 0, with its sign."""
+        signs, differ = np.sign(self.values), self.values != 0
+        signs[differ] *= mid_ranks(np.abs(self.values[differ]), self.magnitude[differ])
+        return np.asarray(signs)
 
 
 def paired_differences(x: ArrayLike, y: ArrayLike | None) -> Differences:

@@ -10,8 +10,8 @@ from bayesrank._core.arrays import Floats, Ints
 from bayesrank._core.errors import InputError
 from bayesrank._core.formatting import format_percent
 from bayesrank._core.validation import check_choice, check_count, check_probability
-from bayesrank.baselines.outcomes import Alternative, is_significant
-from bayesrank.baselines.rate_pvalues import (
+from bayesrank.baselines.arrays.outcomes import Alternative, is_significant
+from bayesrank.baselines.arrays.rate_pvalues import (
     MAX_UNCONDITIONAL_RUNS,
     all_outcomes,
     chance_as_extreme,
@@ -20,7 +20,7 @@ from bayesrank.baselines.rate_pvalues import (
     pooled_z,
     taillard_pvalues,
 )
-from bayesrank.baselines.rates import RATE_TESTS, rate_interval
+from bayesrank.baselines.arrays.rates import RATE_TESTS, rate_interval
 
 MAX_TABLE_RUNS = 60
 

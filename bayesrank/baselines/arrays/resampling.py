@@ -3,15 +3,16 @@
 import inspect
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias
+from typing import Literal, TypeAlias
 
 import numpy as np
 
+from numpy.typing import ArrayLike
 from bayesrank._core.arrays import Floats, Ints
 from bayesrank._core.errors import InputError
 from bayesrank._core.validation import Seed, check_choice, fix_seed
 
-Statistic: TypeAlias = Literal["mean", "median", "iqm"] | Callable[..., Any]
+Statistic: TypeAlias = Literal["mean", "median", "iqm"] | Callable[..., ArrayLike]
 RowStatistic: TypeAlias = Callable[[Floats], Floats]
 
 # Small enough to stay in the processor's cache, which is faster than one large array.
@@ -30,14 +31,14 @@ def batches(n_rows: int, row_length: int) -> Iterator[range]:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Design:
-    """The layout of a sample that is sorted by stratum."""
+class Resampler:
+    """Draws from a sample that is sorted by stratum."""
 
     starts: Ints
     sizes: Ints
 
     @classmethod
-    def plain(cls, n: int) -> "Design":
+    def plain(cls, n: int) -> "Resampler":
         """One stratum."""
         return cls(starts=np.array([0]), sizes=np.array([n]))
 

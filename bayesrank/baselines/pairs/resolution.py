@@ -7,10 +7,10 @@ import pandas as pd
 from scipy import special
 
 from bayesrank._core.errors import warn
-from bayesrank.baselines.corrections import Correction, correct_among_tested
-from bayesrank.baselines.mean_tests import DEFAULT_RESAMPLES
-from bayesrank.baselines.outcomes import is_significant
-from bayesrank.baselines.pair_tests import MEAN_TESTS, PairTest
+from bayesrank.baselines.arrays.corrections import Correction, correct_among_tested
+from bayesrank.baselines.arrays.mean_tests import DEFAULT_RESAMPLES
+from bayesrank.baselines.arrays.outcomes import is_significant
+from bayesrank.baselines.pairs.tests import MEAN_TESTS, PairTest
 
 _BY_REARRANGING = ("wilcoxon", "sign", "mann-whitney", "permutation")
 

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from bayesrank._core.arrays import Floats, Ints
 from bayesrank._core.errors import InputError
 from bayesrank._core.validation import check_choice
-from bayesrank.baselines.samples import as_sample
+from bayesrank.baselines.arrays.samples import as_sample
 
 Correction: TypeAlias = Literal[
     "none",

@@ -2,39 +2,35 @@
 
 from collections.abc import Callable
 from numbers import Real
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import special
 
 from bayesrank._core.arrays import Floats
 from bayesrank._core.errors import InputError
 from bayesrank._core.validation import check_choice, check_probability
-from bayesrank.baselines.dispatch import for_all_pairs, on_results
-from bayesrank.baselines.outcomes import (
+from bayesrank.baselines.arrays.outcomes import (
     Alternative,
     Interval,
     TestResult,
     check_alternative,
     pvalue_from_tails,
 )
-from bayesrank.baselines.rate_pvalues import (
+from bayesrank.baselines.arrays.rate_pvalues import (
     chance_as_extreme,
     fisher_table,
     pooled_z,
     taillard_pvalues,
 )
-from bayesrank.baselines.signed_ranks import sign_pvalue
-from bayesrank.data.results import Results
+from bayesrank.baselines.arrays.signed_ranks import sign_pvalue
 
 RateMethod = Literal["wilson", "exact", "jeffreys"]
 
 _TAILLARD_NOTE = "Taillard's test rejects more often than its level claims; Boschloo's does not."
 
 
-@on_results(for_all_pairs("taillard"))
 def taillard_test(
     a: int, n: int, b: int, m: int, *, alternative: Alternative = "greater"
 ) -> TestResult:
@@ -66,7 +62,6 @@ def taillard_test(
     return _outcome("Taillard", (a, n, b, m), a / n - b / m, pvalue, alternative, _TAILLARD_NOTE)
 
 
-@on_results(for_all_pairs("fisher"))
 def fisher_test(
     a: int, n: int, b: int, m: int, *, alternative: Alternative = "two-sided"
 ) -> TestResult:
@@ -94,7 +89,6 @@ def fisher_test(
     return _outcome("Fisher", (a, n, b, m), a / n - b / m, pvalue, alternative)
 
 
-@on_results(for_all_pairs("barnard"))
 def barnard_test(
     a: int, n: int, b: int, m: int, *, alternative: Alternative = "two-sided"
 ) -> TestResult:
@@ -110,7 +104,6 @@ def barnard_test(
     return _outcome("Barnard", (a, n, b, m), z[a, b], pvalue, alternative)
 
 
-@on_results(for_all_pairs("boschloo"))
 def boschloo_test(
     a: int, n: int, b: int, m: int, *, alternative: Alternative = "two-sided"
 ) -> TestResult:
@@ -138,7 +131,6 @@ RATE_TESTS: dict[str, Callable[..., TestResult]] = {
 }
 
 
-@on_results(for_all_pairs("mcnemar"))
 def mcnemar_test(
     only_first: int, only_second: int, *, alternative: Alternative = "two-sided"
 ) -> TestResult:
@@ -174,13 +166,6 @@ def mcnemar_test(
     )
 
 
-def _for_each_algorithm(results: Results, **options: Any) -> pd.DataFrame:
-    from bayesrank.baselines.estimates import success_rates  # which imports this module
-
-    return success_rates(results, **options)
-
-
-@on_results(_for_each_algorithm)
 def rate_interval(
     successes: int, n: int, *, level: float = 0.95, method: RateMethod = "wilson"
 ) -> Interval:

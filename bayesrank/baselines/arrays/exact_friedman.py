@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy import special
 
 from bayesrank._core.arrays import Floats, Ints
-from bayesrank.baselines.signed_ranks import sign_pvalue
+from bayesrank.baselines.arrays.signed_ranks import sign_pvalue
 
 # By number of algorithms, the most rows that take under a tenth of a second, even with ties.
 MOST_ROWS = {3: 40, 4: 14, 5: 6, 6: 3, 7: 2, 8: 2}

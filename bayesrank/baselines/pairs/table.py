@@ -1,7 +1,5 @@
 """Two-sample tests of all pairs of algorithms, or of each against a control."""
 
-from collections.abc import Sequence
-from itertools import combinations, permutations
 from typing import Literal
 
 import numpy as np
@@ -10,27 +8,23 @@ import pandas as pd
 from bayesrank._core.arrays import Bools, Floats
 from bayesrank._core.errors import InputError
 from bayesrank._core.validation import Seed, check_choice, check_probability
-from bayesrank.baselines.blocks import Blocks
-from bayesrank.baselines.corrections import (
+from bayesrank.baselines.arrays.corrections import (
     CORRECTIONS,
     FOR_ALL_PAIRS,
     Correction,
     correct_among_tested,
 )
-from bayesrank.baselines.layout import (
-    WHOLE_STUDY,
-    By,
-    CombineRuns,
-    Missing,
-    Treatment,
-    as_results,
-    lay_out,
-    notes_by_stratum,
-    require_rivals,
-    stacked,
+from bayesrank.baselines.arrays.outcomes import Alternative, TestResult, is_significant
+from bayesrank.baselines.arrays.resampling import generator
+from bayesrank.baselines.blocks.captions import WHOLE_STUDY, notes_by_stratum, stacked
+from bayesrank.baselines.blocks.table import Blocks
+from bayesrank.baselines.blocks.treatment import By, CombineRuns, Treatment
+from bayesrank.baselines.pairs.resolution import (
+    notes_on_resamples,
+    notes_on_size,
+    notes_on_variation,
 )
-from bayesrank.baselines.outcomes import Alternative, TestResult, is_significant
-from bayesrank.baselines.pair_tests import (
+from bayesrank.baselines.pairs.tests import (
     MEAN_TESTS,
     PAIR_TESTS,
     PAIRED_TESTS,
@@ -40,11 +34,11 @@ from bayesrank.baselines.pair_tests import (
     default_test,
     strata_for,
 )
-from bayesrank.baselines.resampling import generator
-from bayesrank.baselines.resolution import notes_on_resamples, notes_on_size, notes_on_variation
 from bayesrank.data.normalisation import PerInstance, in_words
+from bayesrank.data.rankings.gaps import Missing
 from bayesrank.data.results import Results
-from bayesrank.data.selection import positions_of
+from bayesrank.data.selection import pairs_among, require_rivals
+from bayesrank.readers import read
 
 Pair = tuple[int, int]
 
@@ -116,7 +110,7 @@ def pairwise(
         scores. Whatever the direction, a larger effect size favours the first. `attrs` holds a
         `caption` and `notes`.
     """
-    results = as_results(results)
+    results = read(results)
     require_rivals(results)
     if test is not None:
         check_choice("test", test, PAIR_TESTS)
@@ -125,9 +119,9 @@ def pairwise(
     check_family(correction, alpha, all_pairs=control is None and not one_sided)
     needs_target = target is not None if test is None else test in TARGET_TESTS
     targets = checked_targets(results, target, needed=needs_target)
-    treatment = Treatment(combine_runs=combine_runs, missing=missing, tolerance=tolerance)
+    treatment = Treatment(combine_runs, missing, tolerance)
     by = strata_for(results, test, paired, needs_target, by, treatment)
-    strata = lay_out(results, treatment, by)
+    strata = treatment.blocks(results, by)
 
     sample = next(iter(strata.values()))
     options = {"method": method, "n_resamples": n_resamples}
@@ -179,16 +173,6 @@ def check_family(correction: str, alpha: float, *, all_pairs: bool) -> None:
 def correction_text(correction: str) -> str:
     """Such as "with Holm's correction"."""
     return "uncorrected" if correction == "none" else f"with {correction.title()}'s correction"
-
-
-def pairs_among(
-    order: Sequence[int], results: Results, control: str | None, *, both_orders: bool = False
-) -> list[Pair]:
-    """The pairs of positions to test."""
-    if control is None:
-        return list(permutations(order, 2) if both_orders else combinations(order, 2))
-    first = int(positions_of(str(control), results.algorithms, "algorithm")[0])
-    return [(first, other) for other in order if other != first]
 
 
 def tabulate_pairs(

@@ -7,25 +7,25 @@ import numpy as np
 from scipy import special
 
 from bayesrank._core.arrays import Bools, Floats
-from bayesrank.baselines.blocks import Blocks
-from bayesrank.baselines.exact_friedman import chance_of_full_agreement, exact_friedman_pvalue
-from bayesrank.baselines.layout import (
-    CombineRuns,
-    Missing,
-    Treatment,
-    as_results,
-    require_rivals,
-    whole_study,
+from bayesrank.baselines.arrays.exact_friedman import (
+    chance_of_full_agreement,
+    exact_friedman_pvalue,
 )
-from bayesrank.baselines.outcomes import FriedmanResult, OmnibusResult
-from bayesrank.baselines.samples import finite_size, mid_ranks
-from bayesrank.data.tie_rule import RELATIVE_PRECISION
+from bayesrank.baselines.arrays.outcomes import FriedmanResult, OmnibusResult
+from bayesrank.baselines.arrays.samples import mid_ranks
+from bayesrank.baselines.arrays.several_samples import blocked_squares
+from bayesrank.baselines.blocks.table import Blocks
+from bayesrank.baselines.blocks.treatment import CombineRuns, Treatment
+from bayesrank.data.rankings.gaps import Missing
+from bayesrank.data.selection import require_rivals
+from bayesrank.readers import read
+from bayesrank.readers.sources import Source
 
 _FULL_AGREEMENT = "All rows agree, so F is infinite; its p-value is the chance of such agreement."
 
 
 def friedman(
-    results: Any,
+    results: Source,
     *,
     higher_is_better: bool | None = None,
     combine_runs: CombineRuns = None,
@@ -57,11 +57,13 @@ def friedman(
     >>> round(result.statistic, 2), round(result.pvalue, 4), round(result.exact_pvalue, 4)
     (6.5, 0.0388, 0.0417)
     """
-    return friedman_of(_blocks(results, higher_is_better, combine_runs, missing, tolerance))
+    return friedman_of(
+        _blocks(results, higher_is_better, Treatment(combine_runs, missing, tolerance))
+    )
 
 
 def skillings_mack(
-    results: Any,
+    results: Source,
     *,
     higher_is_better: bool | None = None,
     combine_runs: CombineRuns = None,
@@ -73,11 +75,13 @@ def skillings_mack(
     The statistic allows for ties, and so equals Friedman's on a complete table. The published
     form, which does not, is `uncorrected_statistic`.
     """
-    return skillings_mack_of(_blocks(results, higher_is_better, combine_runs, missing, tolerance))
+    return skillings_mack_of(
+        _blocks(results, higher_is_better, Treatment(combine_runs, missing, tolerance))
+    )
 
 
 def aligned_ranks(
-    results: Any,
+    results: Source,
     *,
     higher_is_better: bool | None = None,
     combine_runs: CombineRuns = None,
@@ -88,11 +92,11 @@ def aligned_ranks(
     It ranks all scores together after taking off each instance's mean, so they must be on one
     scale, with no gap or failure.
     """
-    return aligned_ranks_of(_blocks(results, higher_is_better, combine_runs, missing, 0.0))
+    return aligned_ranks_of(_blocks(results, higher_is_better, Treatment(combine_runs, missing)))
 
 
 def quade(
-    results: Any,
+    results: Source,
     *,
     higher_is_better: bool | None = None,
     combine_runs: CombineRuns = None,
@@ -104,7 +108,7 @@ def quade(
     It weighs each instance by the rank of its range of scores, so they must be on one scale, with
     no gap. An instance on which only some fail has the largest range.
     """
-    return quade_of(_blocks(results, higher_is_better, combine_runs, missing, tolerance))
+    return quade_of(_blocks(results, higher_is_better, Treatment(combine_runs, missing, tolerance)))
 
 
 def friedman_of(blocks: Blocks) -> FriedmanResult:
@@ -163,7 +167,7 @@ def aligned_ranks_of(blocks: Blocks) -> OmnibusResult:
     blocks.require_finite("The aligned-ranks test")
     (n, k), loss = blocks.loss.shape, blocks.loss
     aligned = loss - loss.mean(axis=1, keepdims=True)
-    ranks = mid_ranks(aligned.ravel(), np.repeat(row_magnitudes(blocks), k)).reshape(n, k)
+    ranks = mid_ranks(aligned.ravel(), np.repeat(blocks.row_magnitudes, k)).reshape(n, k)
     between, within = blocked_squares(ranks)
     total = between + within
     statistic = n * (k - 1) * between / total if total else 0.0
@@ -187,7 +191,7 @@ def quade_of(blocks: Blocks) -> OmnibusResult:
     with np.errstate(invalid="ignore"):
         ranges = np.nan_to_num(np.ptp(blocks.loss, axis=1), nan=np.inf, posinf=np.inf)
     ranges[np.ptp(ranks, axis=1) == 0] = 0.0
-    weights = mid_ranks(ranges, row_magnitudes(blocks))[:, None]
+    weights = mid_ranks(ranges, blocks.row_magnitudes)[:, None]
     between, within = blocked_squares(weights * (ranks - (k + 1) / 2))
     df, agree = (k - 1, (n - 1) * (k - 1)), between > 0 and within == 0
     if agree:
@@ -208,23 +212,6 @@ def quade_of(blocks: Blocks) -> OmnibusResult:
     return replace(result, notes=(*result.notes, _FULL_AGREEMENT)) if agree else result
 
 
-def blocked_squares(table: Floats, magnitude: Floats | None = None) -> tuple[float, float]:
-    """The sums of squares of the columns and of the residuals, once row means are taken off."""
-    size = np.abs(table).max() if magnitude is None else magnitude.max()
-    centred = table - table.mean(axis=1, keepdims=True)
-    effects = centred.mean(axis=0)
-    between, within = (
-        float(np.sum(part**2)) if np.abs(part).max() > RELATIVE_PRECISION * size else 0.0
-        for part in (effects, centred - effects)
-    )
-    return len(table) * between, within
-
-
-def row_magnitudes(blocks: Blocks) -> Floats:
-    """The size of the inputs behind anything that is derived from a row."""
-    return np.asarray(np.maximum(finite_size(blocks.loss), blocks.magnitude).max(axis=1))
-
-
 def about(
     blocks: Blocks, ranks: Floats | None, *, all_tie: bool, never_meet: bool = False
 ) -> dict[str, Any]:
@@ -234,7 +221,7 @@ def about(
         "sizes": tuple(blocks.ran.sum(axis=0).tolist()),
         "mean_ranks": None if ranks is None else blocks.mean_ranks(ranks),
         "description": blocks.description,
-        "normalisation": blocks.normalisation,
+        "normalisation": blocks.results.normalisation,
         "notes": (*blocks.notes, *notes),
     }
 
@@ -248,14 +235,7 @@ def _quadratic_form(totals: Floats, ran: Bools, variance: Floats) -> tuple[float
     return float(np.sum((totals @ axes[:, keep]) ** 2 / sizes[keep])), int(keep.sum())
 
 
-def _blocks(
-    source: Any,
-    higher_is_better: bool | None,
-    combine_runs: CombineRuns,
-    missing: Missing,
-    tolerance: float,
-) -> Blocks:
-    results = as_results(source, higher_is_better)
+def _blocks(source: Source, higher_is_better: bool | None, treatment: Treatment) -> Blocks:
+    results = read(source, higher_is_better=higher_is_better)
     require_rivals(results)
-    treatment = Treatment(combine_runs=combine_runs, missing=missing, tolerance=tolerance)
-    return whole_study(results, treatment)
+    return treatment.whole_study(results)

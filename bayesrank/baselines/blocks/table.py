@@ -2,19 +2,17 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from bayesrank._core.arrays import Bools, Floats, Ints
 from bayesrank._core.errors import InputError, listing
-from bayesrank.baselines.samples import Differences
+from bayesrank.baselines.arrays.samples import Differences
 from bayesrank.data.results import Results
-from bayesrank.data.scores import Normalisation
 from bayesrank.data.tie_rule import RELATIVE_PRECISION, sort_into_places
-
-Unit: TypeAlias = Literal["instance", "run"]
+from bayesrank.data.units.cells import Cells
+from bayesrank.data.units.table import Summary, Units, paired_instances
 
 _ALL = slice(None)
 
@@ -31,8 +29,6 @@ class Blocks:
         Positions among the instances of `results`.
     paired : bool
         Whether the scores of a row belong together. Runs without matching ids do not.
-    pooled : bool
-        Whether the units are runs of several instances.
     summary : {"mean", "median"} or None
         How repeated runs became one score, if any did.
     """
@@ -42,12 +38,36 @@ class Blocks:
     failed_share: Floats
     magnitude: Floats
     instance: Ints
-    unit: Unit
+    units: Units
     paired: bool
-    pooled: bool
-    summary: Literal["mean", "median"] | None
+    summary: Summary | None
     tolerance: float
     notes: tuple[str, ...]
+
+    @classmethod
+    def of(
+        cls,
+        results: Results,
+        units: Units,
+        cells: Cells,
+        how: Summary,
+        tolerance: float,
+        notes: tuple[str, ...] = (),
+    ) -> "Blocks":
+        """Every row of `cells`, once."""
+        (loss, failed_share, magnitude), by_run = cells.tables(), units.kind == "run"
+        return cls(
+            results=results,
+            loss=loss,
+            failed_share=failed_share,
+            magnitude=magnitude,
+            instance=cells.instance,
+            units=units,
+            paired=not by_run or bool(paired_instances(results).all()),
+            summary=how if units.repeated and not by_run else None,
+            tolerance=float(tolerance),
+            notes=notes,
+        )
 
     @property
     def algorithms(self) -> tuple[str, ...]:
@@ -55,14 +75,9 @@ class Blocks:
         return self.results.algorithms
 
     @property
-    def normalisation(self) -> Normalisation | None:
-        """That of the results."""
-        return self.results.normalisation
-
-    @property
     def compares_in_rows(self) -> bool:
         """Whether tests are paired by default: always, but for the runs of a single instance."""
-        return self.unit == "instance" or (self.paired and self.pooled)
+        return self.units.kind != "run" or (self.paired and self.units.pooled)
 
     @cached_property
     def ran(self) -> Bools:
@@ -79,15 +94,20 @@ class Blocks:
     def description(self) -> str:
         """What was tested, for captions."""
         parts = [self.results.direction]
-        if self.normalisation is not None:
-            parts.append(f"scores are the {self.normalisation.description}")
-        parts.append(f"each {self.unit} counts once")
+        if self.results.normalisation is not None:
+            parts.append(f"scores are the {self.results.normalisation.description}")
+        parts.append(f"each {self.units.kind} counts once")
         if self.summary:
             parts[-1] += f", by the {self.summary} of its runs"
         if self.tolerance:
             parts.append(f"scores within {self.tolerance:g} tie")
         text = "; ".join(parts)
         return f"{text[0].upper()}{text[1:]}."
+
+    @property
+    def row_magnitudes(self) -> Floats:
+        """The size of the inputs behind anything that is derived from a row."""
+        return np.asarray(self._input_size.max(axis=1))
 
     def take(self, rows: Ints) -> "Blocks":
         """Some of the rows."""

@@ -10,20 +10,18 @@ from scipy import special
 from bayesrank._core.arrays import Floats
 from bayesrank._core.errors import InputError
 from bayesrank._core.validation import check_choice
-from bayesrank.baselines.dispatch import for_all_pairs, on_results
-from bayesrank.baselines.outcomes import (
+from bayesrank.baselines.arrays.outcomes import (
     Alternative,
     TestResult,
     check_alternative,
     pvalue_from_tails,
 )
-from bayesrank.baselines.samples import as_sample, mid_ranks
+from bayesrank.baselines.arrays.samples import as_sample, mid_ranks
 
 # The exact distribution costs the square of (n + m) * min(n, m).
 EXACT_BY_DEFAULT, EXACT_AT_MOST = 60 * 30, 200 * 100
 
 
-@on_results(for_all_pairs("mann-whitney"))
 def mann_whitney(
     x: ArrayLike,
     y: ArrayLike,

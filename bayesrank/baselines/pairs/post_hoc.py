@@ -3,45 +3,41 @@
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import special
 
 from bayesrank._core.errors import InputError, listing
+from bayesrank._core.reprs import Printable, Section
 from bayesrank._core.validation import check_choice
-from bayesrank.baselines.blocks import Blocks, Unit
-from bayesrank.baselines.cliques import maximal_cliques
-from bayesrank.baselines.corrections import Correction, correct_among_tested
-from bayesrank.baselines.layout import (
-    CombineRuns,
-    Missing,
-    Treatment,
-    as_results,
-    require_rivals,
-    whole_study,
-)
-from bayesrank.baselines.mean_rank_tests import (
+from bayesrank.baselines.arrays.cliques import maximal_cliques
+from bayesrank.baselines.arrays.corrections import Correction, correct_among_tested
+from bayesrank.baselines.arrays.mean_rank_tests import (
     critical_difference,
     error_of_difference,
     nemenyi_pvalues,
 )
-from bayesrank.baselines.omnibus_table import omnibus_of
-from bayesrank.baselines.outcomes import OmnibusResult
-from bayesrank.baselines.pair_tests import PairTest, default_test
-from bayesrank.baselines.pairs import (
+from bayesrank.baselines.arrays.outcomes import OmnibusResult
+from bayesrank.baselines.blocks.table import Blocks
+from bayesrank.baselines.blocks.treatment import CombineRuns, Treatment
+from bayesrank.baselines.overall.table import omnibus_of
+from bayesrank.baselines.pairs.resolution import notes_on_size
+from bayesrank.baselines.pairs.table import (
     Pair,
     check_family,
     correction_text,
     pair_index,
-    pairs_among,
     tabulate_pairs,
     with_verdicts,
 )
-from bayesrank.baselines.resolution import notes_on_size
+from bayesrank.baselines.pairs.tests import PairTest, default_test
+from bayesrank.data.rankings.gaps import Missing
 from bayesrank.data.scores import Normalisation
-from bayesrank.data.selection import positions_of
+from bayesrank.data.selection import pairs_among, positions_of, require_rivals
+from bayesrank.data.units.table import Unit
+from bayesrank.readers import read
+from bayesrank.readers.sources import Source
 
 MAX_GROUPS = 10_000
 POSTHOC_NAMES = {
@@ -57,7 +53,7 @@ _SELF_CORRECTING = ("nemenyi", "bonferroni-dunn")
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class PostHocResult:
+class PostHocResult(Printable):
     """Mean ranks, and which of them differ.
 
     Attributes
@@ -88,6 +84,8 @@ class PostHocResult:
     normalisation : Normalisation or None
     notes : tuple of str
     """
+
+    _most_rows = None
 
     test: str
     correction: Correction | None
@@ -124,15 +122,13 @@ class PostHocResult:
             )
         return tuple(tuple(names[list(clique)]) for clique in sorted(found))
 
-    def __repr__(self) -> str:
-        from bayesrank._core.formatting import format_frame
-
-        tables = (format_frame(t).to_string() for t in (self.mean_ranks.to_frame(), self.pairs))
-        return "\n\n".join([f"{self.title}. {self.description}", *tables, *self.notes])
+    def _sections(self) -> list[Section]:
+        opening = f"{self.title}. {self.description}"
+        return [opening, self.mean_ranks.to_frame(), self.pairs, *self.notes]
 
 
 def posthoc(
-    results: Any,
+    results: Source,
     *,
     test: str | None = None,
     correction: Correction | None = None,
@@ -166,10 +162,10 @@ def posthoc(
     -------
     PostHocResult
     """
-    results = as_results(results, higher_is_better)
+    results = read(results, higher_is_better=higher_is_better)
     require_rivals(results)
-    treatment = Treatment(combine_runs=combine_runs, missing=missing, tolerance=tolerance)
-    return posthoc_of(whole_study(results, treatment), test, correction, control, alpha, method)
+    treatment = Treatment(combine_runs, missing, tolerance)
+    return posthoc_of(treatment.whole_study(results), test, correction, control, alpha, method)
 
 
 def posthoc_of(
@@ -218,10 +214,10 @@ def posthoc_of(
         pairs=table,
         omnibus=overall,
         n=n,
-        unit=blocks.unit,
+        unit=blocks.units.kind,
         direction=blocks.results.direction,
         description=blocks.description,
-        normalisation=blocks.normalisation,
+        normalisation=blocks.results.normalisation,
         notes=notes,
     )
 

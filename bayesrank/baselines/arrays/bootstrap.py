@@ -1,20 +1,18 @@
 """Bootstrap confidence intervals (Efron and Tibshirani, 1993, chapters 12 to 14)."""
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import special
 
 from bayesrank._core.arrays import Floats, Ints, group_sizes, group_starts
 from bayesrank._core.errors import InputError
 from bayesrank._core.validation import Seed, check_choice, check_count, check_probability
-from bayesrank.baselines.dispatch import on_results
-from bayesrank.baselines.outcomes import Interval
-from bayesrank.baselines.resampling import (
-    Design,
+from bayesrank.baselines.arrays.outcomes import Interval
+from bayesrank.baselines.arrays.resampling import (
+    Resampler,
     RowStatistic,
     Statistic,
     batches,
@@ -23,9 +21,13 @@ from bayesrank.baselines.resampling import (
     row_means,
     studentised,
 )
-from bayesrank.baselines.samples import finite_size, paired_differences, require_finite, unit_of
+from bayesrank.baselines.arrays.samples import (
+    finite_size,
+    paired_differences,
+    require_finite,
+    unit_of,
+)
 from bayesrank.data.records import encode
-from bayesrank.data.results import Results
 from bayesrank.data.tie_rule import RELATIVE_PRECISION
 
 IntervalMethod = Literal["percentile", "bca", "t"]
@@ -33,13 +35,6 @@ IntervalMethod = Literal["percentile", "bca", "t"]
 INNER_RESAMPLES = 50
 
 
-def _for_each_algorithm(results: Results, **options: Any) -> pd.DataFrame:
-    from bayesrank.baselines.estimates import bootstrap_intervals  # which imports this module
-
-    return bootstrap_intervals(results, **options)
-
-
-@on_results(_for_each_algorithm)
 def bootstrap_interval(
     x: ArrayLike,
     y: ArrayLike | None = None,
@@ -88,17 +83,17 @@ def bootstrap_interval(
     of_rows, data = by_rows(statistic), paired_differences(x, y)
     if of_rows is row_means or method != "percentile":
         require_finite(data.values)
-    order, design = _arranged(data.values, strata)
+    order, resampler = _arranged(data.values, strata)
     sample, inputs = data.values[order], data.magnitude[order]
     with np.errstate(invalid="ignore"):
         estimate = float(_defined(of_rows(sample[None]))[0])
-        if _varies(sample, RELATIVE_PRECISION * inputs, design):
+        if _varies(sample, RELATIVE_PRECISION * inputs, resampler):
             # A user's statistic need not be in the unit of the scores.
             unit = 1.0 if callable(statistic) else unit_of(sample)
             size = abs(estimate) if callable(statistic) else of_rows(inputs * (sample != 0))
             precision = float(finite_size(RELATIVE_PRECISION * np.asarray(size) / unit))
             work = _Bootstrap(
-                sample / unit, design, of_rows, estimate / unit, precision, generator(rng)
+                sample / unit, resampler, of_rows, estimate / unit, precision, generator(rng)
             )
             ends = {"percentile": work.percentile, "bca": work.bca, "t": work.t}[method]
             low, high = (unit * ends(np.array([tail, 1 - tail]), n_resamples)).tolist()
@@ -126,7 +121,7 @@ class _Bootstrap:
     """A sample with its statistic. Each method gives the ends of an interval at two tail areas."""
 
     sample: Floats
-    design: Design
+    resampler: Resampler
     of_rows: RowStatistic
     estimate: float
     precision: float
@@ -147,33 +142,33 @@ class _Bootstrap:
 
     def t(self, areas: Floats, n_resamples: int) -> Floats:
         pivots, replicates = [], []
-        for rows in self.design.resamples(self.sample, n_resamples, self.rng):
+        for rows in self.resampler.resamples(self.sample, n_resamples, self.rng):
             replicates.append(_defined(self.of_rows(rows)))
             gaps = replicates[-1] - self.estimate
             pivots.append(studentised(gaps, self._errors(rows), self.precision))
         if self.of_rows is row_means:
-            error = float(self.design.error_of_mean(self.sample))
+            error = float(self.resampler.error_of_mean(self.sample))
         else:
             error = float(np.std(np.concatenate(replicates), ddof=1))
         return self.estimate - error * _order_statistics(np.concatenate(pivots), areas)[::-1]
 
     def _replicates(self, n_resamples: int) -> Floats:
-        resamples = self.design.resamples(self.sample, n_resamples, self.rng)
+        resamples = self.resampler.resamples(self.sample, n_resamples, self.rng)
         return _defined(np.concatenate([self.of_rows(rows) for rows in resamples]))
 
     def _errors(self, rows: Floats) -> Floats:
         if self.of_rows is row_means:
-            return self.design.error_of_mean(rows)
+            return self.resampler.error_of_mean(rows)
         inner = [
-            self.of_rows(np.take_along_axis(rows, self.design.draw(len(rows), self.rng), axis=1))
+            self.of_rows(np.take_along_axis(rows, self.resampler.draw(len(rows), self.rng), axis=1))
             for _ in range(INNER_RESAMPLES)
         ]
         return np.asarray(np.std(_defined(np.array(inner)), axis=0, ddof=1))
 
     def _acceleration(self) -> float:
         """A sixth of the skewness of the jackknife's influence values."""
-        sizes = np.repeat(self.design.sizes, self.design.sizes)
-        influence = -self.design.centred(self._jackknife()) * (sizes - 1) / sizes
+        sizes = np.repeat(self.resampler.sizes, self.resampler.sizes)
+        influence = -self.resampler.centred(self._jackknife()) * (sizes - 1) / sizes
         if not (largest := np.abs(influence).max()) > 0:
             return 0.0
         influence /= largest
@@ -193,10 +188,10 @@ class _Bootstrap:
         return np.asarray(jackknife - jackknife[0])
 
 
-def _arranged(values: Floats, strata: ArrayLike | None) -> tuple[Ints, Design]:
+def _arranged(values: Floats, strata: ArrayLike | None) -> tuple[Ints, Resampler]:
     """The order that sorts values within strata, so that their own does not change the interval."""
     if strata is None:
-        return np.argsort(values), Design.plain(len(values))
+        return np.argsort(values), Resampler.plain(len(values))
     if np.shape(strata) != values.shape:
         raise InputError(
             f"`strata=` has shape {np.shape(strata)}, and there are {len(values)} scores. "
@@ -205,13 +200,13 @@ def _arranged(values: Floats, strata: ArrayLike | None) -> tuple[Ints, Design]:
     codes = encode(strata, "stratum")[0]
     order = np.lexsort((values, codes))
     starts = group_starts(codes[order])
-    return order, Design(starts=starts, sizes=group_sizes(starts, len(values)))
+    return order, Resampler(starts=starts, sizes=group_sizes(starts, len(values)))
 
 
-def _varies(sample: Floats, slack: Floats, design: Design) -> bool:
+def _varies(sample: Floats, slack: Floats, resampler: Resampler) -> bool:
     """Whether any stratum holds values that differ by more than their rounding."""
-    highest = np.maximum.reduceat(sample - slack, design.starts)
-    return bool((highest > np.minimum.reduceat(sample + slack, design.starts)).any())
+    highest = np.maximum.reduceat(sample - slack, resampler.starts)
+    return bool((highest > np.minimum.reduceat(sample + slack, resampler.starts)).any())
 
 
 def _order_statistics(values: Floats, areas: Floats) -> Floats:

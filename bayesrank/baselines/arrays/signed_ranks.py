@@ -10,19 +10,17 @@ from scipy import special
 from bayesrank._core.arrays import Floats
 from bayesrank._core.errors import InputError
 from bayesrank._core.validation import check_choice
-from bayesrank.baselines.dispatch import for_all_pairs, on_results
-from bayesrank.baselines.outcomes import (
+from bayesrank.baselines.arrays.outcomes import (
     Alternative,
     TestResult,
     check_alternative,
     pvalue_from_tails,
 )
-from bayesrank.baselines.samples import Differences, mid_ranks, paired_differences
+from bayesrank.baselines.arrays.samples import Differences, paired_differences
 
 EXACT_BY_DEFAULT, EXACT_AT_MOST = 50, 1000
 
 
-@on_results(for_all_pairs("wilcoxon"))
 def wilcoxon(
     x: ArrayLike,
     y: ArrayLike | None = None,
@@ -65,11 +63,10 @@ def signed_rank_test(
 ) -> TestResult:
     """See `wilcoxon`."""
     check_choice("method", method, ("auto", "exact", "asymptotic"))
-    differ = differences.values != 0
-    values = differences.values[differ]
-    ranks = mid_ranks(np.abs(values), differences.magnitude[differ])
+    signed = differences.signed_ranks()
+    ranks = np.abs(signed[signed != 0])
     n = len(ranks)
-    total, positive = n * (n + 1) / 2, float(ranks[values > 0].sum())
+    total, positive = n * (n + 1) / 2, float(signed[signed > 0].sum())
     exact = method == "exact" or n == 0 or (method == "auto" and n <= EXACT_BY_DEFAULT)
     if exact:
         at_most = _signed_rank_cdf(tuple(np.sort(2 * ranks).astype(int).tolist()))
@@ -82,11 +79,11 @@ def signed_rank_test(
         statistic=positive,
         pvalue=pvalue_from_tails(less, greater, alternative),
         alternative=alternative,
-        sizes=(len(differ), len(differ)),
+        sizes=(len(signed), len(signed)),
         method="exact" if exact else "asymptotic",
         effect_size=(2 * positive - total) / total if n else 0.0,
         effect_name="rank-biserial correlation",
-        notes=_notes_on_ties(len(differ) - n, len(differ)),
+        notes=_notes_on_ties(len(signed) - n, len(signed)),
     )
 
 
@@ -106,7 +103,6 @@ def _signed_rank_cdf(doubled_ranks: tuple[int, ...]) -> Floats:
     return np.asarray(np.cumsum(counts) / 2.0 ** len(doubled_ranks))
 
 
-@on_results(for_all_pairs("sign"))
 def sign_test(
     x: ArrayLike, y: ArrayLike | None = None, *, alternative: Alternative = "two-sided"
 ) -> TestResult:

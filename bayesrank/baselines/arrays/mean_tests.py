@@ -11,15 +11,20 @@ from numpy.typing import ArrayLike
 from bayesrank._core.arrays import Floats
 from bayesrank._core.errors import InputError
 from bayesrank._core.validation import Seed, check_choice, check_count
-from bayesrank.baselines.dispatch import for_all_pairs, on_results
-from bayesrank.baselines.outcomes import (
+from bayesrank.baselines.arrays.outcomes import (
     Alternative,
     TestResult,
     check_alternative,
     pvalue_from_tails,
 )
-from bayesrank.baselines.resampling import Design, batches, generator, row_means, studentised
-from bayesrank.baselines.samples import as_sample, paired_differences, require_finite
+from bayesrank.baselines.arrays.resampling import (
+    Resampler,
+    batches,
+    generator,
+    row_means,
+    studentised,
+)
+from bayesrank.baselines.arrays.samples import as_sample, paired_differences, require_finite
 from bayesrank.data.tie_rule import RELATIVE_PRECISION
 
 # Exact permutation tests list the subset sums of each half of the scores.
@@ -27,7 +32,6 @@ SUMS_BY_DEFAULT, SUMS_AT_MOST = 2**15, 2**22
 DEFAULT_RESAMPLES = {"bootstrap": 2000, "permutation": 9999}
 
 
-@on_results(for_all_pairs("bootstrap"))
 def bootstrap_test(
     x: ArrayLike,
     y: ArrayLike,
@@ -90,13 +94,15 @@ def bootstrap_test(
 def _t_of_sum(terms: list[Floats]) -> Floats:
     """Row by row, the sum of the terms' means over its standard error."""
     total = sum(row_means(rows) for rows in terms)
-    variance = sum(Design.plain(rows.shape[1]).error_of_mean(rows) ** 2 for rows in terms)
+    variance = sum(Resampler.plain(rows.shape[1]).error_of_mean(rows) ** 2 for rows in terms)
     return studentised(np.asarray(total), np.sqrt(variance), RELATIVE_PRECISION)
 
 
 def _resampled_t(terms: list[Floats], total: int, rng: np.random.Generator) -> Iterator[Floats]:
     for rows in batches(total, sum(map(len, terms))):
-        yield _t_of_sum([term.take(Design.plain(len(term)).draw(len(rows), rng)) for term in terms])
+        yield _t_of_sum(
+            [term.take(Resampler.plain(len(term)).draw(len(rows), rng)) for term in terms]
+        )
 
 
 def _sampled_tails(values: Iterable[Floats], observed: float, slack: float) -> tuple[float, float]:
@@ -109,7 +115,6 @@ def _sampled_tails(values: Iterable[Floats], observed: float, slack: float) -> t
     return below / total, above / total
 
 
-@on_results(for_all_pairs("permutation"))
 def permutation_test(
     x: ArrayLike,
     y: ArrayLike,

@@ -1,0 +1,1 @@
+"""`Results` as the tables that the classical tests take."""

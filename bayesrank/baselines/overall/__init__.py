@@ -1,0 +1,1 @@
+"""Tests on `Results` that all algorithms are alike."""

@@ -1,0 +1,1 @@
+"""Tests on `Results` of which pairs differ."""

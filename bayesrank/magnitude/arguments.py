@@ -1,0 +1,100 @@
+"""The arguments that the tests share: `Results` and two names, or two arrays."""
+
+from collections.abc import Iterable
+from typing import TypeAlias
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from bayesrank._core.arrays import Floats, as_floats
+from bayesrank._core.errors import InputError, listing, warn
+from bayesrank._core.validation import check_nonnegative
+from bayesrank.data.results import Results, from_records
+from bayesrank.data.selection import positions_of
+from bayesrank.readers import read
+
+Compared: TypeAlias = Results | str | ArrayLike
+
+DRAWS = 50_000
+_NOTES_SHOWN = 5
+_USAGE = "Pass `Results` and two algorithms' names, or two arrays and `higher_is_better=`."
+
+
+def unpack(
+    compared: tuple[Compared, ...], higher_is_better: bool | None
+) -> tuple[Results, str, str]:
+    """A test's positional arguments, as results and two names."""
+    if compared and isinstance(compared[0], Results):
+        results = read(compared[0], higher_is_better=higher_is_better)
+        return results, *pair_of(results, compared[1:])
+    if len(compared) != 2:
+        raise InputError(f"There is no pair to compare. {_USAGE}")
+    return _from_arrays(compared[0], compared[1], higher_is_better)
+
+
+def pair_of(results: Results, names: tuple[Compared, ...]) -> tuple[str, str]:
+    """Two different algorithms. Results that hold only two need not name them."""
+    if not names and len(results.algorithms) == 2:
+        names = results.algorithms
+    if len(names) != 2:
+        raise InputError(
+            f"Name two of {listing(results.algorithms)}, or use `br.magnitude.pairwise` for a "
+            "table of all pairs."
+        )
+    first, second = positions_of(map(str, names), results.algorithms, "algorithm")
+    if first == second:
+        raise InputError(f"'{names[0]}' is named twice. Name two different algorithms.")
+    return results.algorithms[first], results.algorithms[second]
+
+
+def _from_arrays(x: object, y: object, higher_is_better: bool | None) -> tuple[Results, str, str]:
+    first, second = _scores(x, "first"), _scores(y, "second")
+    if len(first) != len(second):
+        raise InputError(
+            f"The arrays have {len(first)} and {len(second)} scores. Give one of each per "
+            "instance or fold, with NaN where not run."
+        )
+    labels = [str(number) for number in range(len(first))]
+    names = ["first", "second"]
+    if isinstance(x, pd.Series) and isinstance(y, pd.Series):
+        if not x.index.equals(y.index):
+            raise InputError("The two Series have different indexes. Align them first.")
+        if (index := x.index.to_flat_index().map(str)).is_unique:
+            labels = list(index)
+        if x.name is not None and y.name is not None and str(x.name) != str(y.name):
+            names = [str(x.name), str(y.name)]
+    results = from_records(
+        algorithm=pd.Categorical.from_codes(np.repeat([0, 1], len(first)), names),
+        instance=pd.Categorical.from_codes(np.tile(np.arange(len(first)), 2), labels),
+        score=np.concatenate([first, second]),
+        higher_is_better=higher_is_better,
+    )
+    return results, names[0], names[1]
+
+
+def _scores(values: object, which: str) -> Floats:
+    try:
+        scores = as_floats(values)
+    except (TypeError, ValueError):
+        raise InputError(f"The {which} argument is not an array of numbers. {_USAGE}") from None
+    if scores.ndim != 1:
+        raise InputError(
+            f"The {which} array has shape {scores.shape}. Give one score per instance or fold."
+        )
+    return scores
+
+
+def check_prior(prior: object) -> float:
+    """The prior's weight, in instances."""
+    if (weight := check_nonnegative("prior", prior)) == 0:
+        raise InputError("`prior=` is 0. Give a positive number of instances, such as 0.5 or 1.")
+    return weight
+
+
+def warn_of(notes: Iterable[str]) -> None:
+    """One warning for all the distinct notes."""
+    distinct = list(dict.fromkeys(notes))
+    more = len(distinct) - _NOTES_SHOWN
+    if distinct:
+        warn(" ".join(distinct[:_NOTES_SHOWN]) + (f" There are {more:,} more." * (more > 0)))
