@@ -97,7 +97,7 @@ def fit(
     0.8
     """
     options = _declared(locals())
-    evidence = checked_evidence(_results(source, higher_is_better, reading), options)
+    evidence = checked_evidence(read(source, higher_is_better=higher_is_better, **reading), options)
     fitted = fit_evidence(evidence, progress=progress, executor=executor)
     for doubt in fitted.warnings:
         warn(str(doubt), type(doubt))
@@ -124,7 +124,7 @@ def build_model(
     It has `weights` and `log_weights` on an `algorithm` dimension, and the observed `orderings`.
     """
     options = _declared(locals())
-    evidence = checked_evidence(_results(source, higher_is_better, reading), options)
+    evidence = checked_evidence(read(source, higher_is_better=higher_is_better, **reading), options)
     for doubt in data_warnings(evidence):
         warn(str(doubt), type(doubt))
     from bayesrank.sampling.builders import build
@@ -149,7 +149,7 @@ def refit(earlier: Fit, more: Any, **options: object) -> Fit:
     reading: Keywords = {name: options.pop(name) for name in list(options) if name not in own}
     if not isinstance(more, Results):
         reading = {"higher_is_better": study.higher_is_better, **study.reading.options, **reading}
-    added = _results(more, reading.pop("higher_is_better", None), reading)
+    added = read(more, **reading)
     return fit(merge(study, added), **{**settings, **options})
 
 
@@ -178,12 +178,6 @@ def fit_evidence(
 
 def _declared(arguments: Mapping[str, object]) -> dict[str, object]:
     return {name: value for name, value in arguments.items() if name in FIT_OPTIONS}
-
-
-def _results(source: Any, higher_is_better: bool | None, reading: Keywords) -> Results:
-    if isinstance(source, Results) and higher_is_better is None and not reading:
-        return source
-    return read(source, higher_is_better=higher_is_better, **reading)
 
 
 @cache

@@ -1,13 +1,15 @@
 """`read`: the one way in, for every kind of source."""
 
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any, Literal, TypeAlias
+from typing import IO, Any, Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import xarray as xr
+from numpy.typing import ArrayLike
 
 from bayesrank._core.arrays import as_floats
 from bayesrank._core.errors import InputError, warn
@@ -26,12 +28,17 @@ from bayesrank.readers.roles.measures import one_measure
 from bayesrank.readers.roles.rows import clean_rows, selected
 from bayesrank.readers.roles.steps import assign_roles
 
+_File: TypeAlias = str | os.PathLike[str] | IO[str] | IO[bytes]
+_Labelled: TypeAlias = pd.DataFrame | pd.Series | xr.DataArray | xr.Dataset | pa.Table
+Source: TypeAlias = (
+    Results | _File | _Labelled | ArrayLike | Mapping[str, object] | Sequence[object]
+)
 Columns: TypeAlias = str | Sequence[str] | None
 Values: TypeAlias = str | float | Sequence[str | float] | None
 
 
 def read(
-    source: Any,
+    source: Source,
     *,
     higher_is_better: bool | None = None,
     algorithm: Columns = None,

@@ -101,7 +101,7 @@ def test_skillings_mack_follows_the_published_formula(study):
     meetings = present.T.astype(float) @ present
     covariance = np.diag(meetings.sum(axis=1)) - meetings
     expected = totals[1:] @ np.linalg.solve(covariance[1:, 1:], totals[1:])
-    with pytest.warns(DataWarning, match="'a' has no score on 'p1'"):
+    with pytest.warns(DataWarning, match="'a' on 1 of 12 instances"):
         result = baselines.friedman(study(table))
     assert (result.test, result.df, result.exact_pvalue) == ("Skillings-Mack", (3,), None)
     assert result.statistic == pytest.approx(expected) == result.uncorrected_statistic
@@ -183,7 +183,7 @@ def test_what_a_test_cannot_use_is_refused(case, study):
         baselines.friedman(study([[1], [2]]))
     with pytest.raises(InputError, match="higher_is_better"):
         baselines.friedman(TIED)
-    with pytest.raises(InputError, match="already state"):
+    with pytest.raises(InputError, match="contradicts"):
         baselines.friedman(study(TIED), higher_is_better=True)
 
 

@@ -75,7 +75,9 @@ def test_a_control_is_first_in_its_pairs(study):
 
 def test_a_gap_is_told_and_is_no_evidence(case):
     results = case("missing_score", True)
-    with pytest.warns(DataWarning, match="'birch' has no score on 'p2', 'p4', 'p6', 'p8', 'p9'"):
+    with pytest.warns(
+        DataWarning, match="'birch' on 5 of 10 instances .'p2', 'p4', 'p6', 'p8', 'p9'"
+    ):
         assert pairwise(results)[["n", "pvalue"]].values.tolist() == [[5, 1 / 16]]
     assert pairwise(results, missing="worst")[["n", "pvalue"]].values.tolist() == [[10, 2 / 2**10]]
 

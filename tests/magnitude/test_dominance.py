@@ -31,7 +31,7 @@ def test_ties_are_shared_and_the_posterior_is_dirichlet(measures):
     )
     winners = np.random.default_rng(1).dirichlet([4, 1.5, 1.5, 1], 50_000).argmax(axis=1)
     assert list(table["prob_most_frequent"]) == pytest.approx(np.bincount(winners) / 5e4, abs=0.009)
-    assert "time: lower is better" in repr(result)
+    assert "time: lower is better" in " ".join(repr(result).split())
     assert "quality: 2 ties count half" in repr(result)
 
 

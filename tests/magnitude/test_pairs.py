@@ -40,5 +40,5 @@ def test_options_of_another_test_are_refused(wide):
         pairwise(results, folds=10)
     with pytest.raises(InputError, match="`prior=` does not apply"):
         pairwise(results, test="correlated-t", prior=1)
-    with pytest.raises(InputError, match="second algorithm"):
+    with pytest.raises(InputError, match="nothing to compare"):
         pairwise(wide(a=[1, 2]))

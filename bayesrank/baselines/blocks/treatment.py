@@ -7,11 +7,13 @@ from typing import Literal, TypeAlias, TypedDict
 import numpy as np
 import pandas as pd
 
+from bayesrank._core.arrays import Floats
 from bayesrank._core.errors import InputError, listing, warn
 from bayesrank._core.validation import check_choice, check_nonnegative
 from bayesrank.baselines.blocks.captions import WHOLE_STUDY
 from bayesrank.baselines.blocks.table import Blocks
 from bayesrank.data.descriptors.strata import stratify
+from bayesrank.data.normalisation import PerInstance, per_instance
 from bayesrank.data.rankings.gaps import Missing, gaps_text, with_missing
 from bayesrank.data.results import Results
 from bayesrank.data.units.cells import cells_of
@@ -99,3 +101,15 @@ class Treatment:
             )
         blocks = Blocks.of(results, units, cells, how, self.tolerance, notes)
         return blocks.take(np.repeat(np.arange(len(repeats)), repeats.astype(int)))
+
+
+def checked_targets(results: Results, target: PerInstance | None, *, needed: bool) -> Floats | None:
+    """Each instance's target, if the test is one of success rates."""
+    if needed and target is None:
+        raise InputError("Success rates need `target=`: the score that counts as a success.")
+    if target is not None and not needed:
+        raise InputError(
+            'Only tests of success rates use `target=`. Pick one, such as `test="fisher"`, '
+            "or leave the target out."
+        )
+    return None if target is None else per_instance(results, target, "target")

@@ -7,17 +7,16 @@ import pandas as pd
 
 from bayesrank._core.validation import check_choice
 from bayesrank.baselines.arrays.outcomes import OmnibusResult
-from bayesrank.baselines.arrays.several_samples import anova_of, chi_square_of, kruskal_wallis_of
 from bayesrank.baselines.blocks.captions import notes_by_stratum, stacked
 from bayesrank.baselines.blocks.table import Blocks
-from bayesrank.baselines.blocks.treatment import By, CombineRuns, Treatment
+from bayesrank.baselines.blocks.treatment import By, CombineRuns, Treatment, checked_targets
 from bayesrank.baselines.overall.rank_tests import (
     aligned_ranks_of,
     friedman_of,
     quade_of,
     skillings_mack_of,
 )
-from bayesrank.baselines.pairs.tests import checked_targets
+from bayesrank.baselines.overall.several_samples import anova_of, chi_square_of, kruskal_wallis_of
 from bayesrank.data.normalisation import PerInstance
 from bayesrank.data.rankings.gaps import Missing
 from bayesrank.data.results import Results

@@ -18,7 +18,7 @@ from bayesrank.baselines.arrays.outcomes import Alternative, TestResult, is_sign
 from bayesrank.baselines.arrays.resampling import generator
 from bayesrank.baselines.blocks.captions import WHOLE_STUDY, notes_by_stratum, stacked
 from bayesrank.baselines.blocks.table import Blocks
-from bayesrank.baselines.blocks.treatment import By, CombineRuns, Treatment
+from bayesrank.baselines.blocks.treatment import By, CombineRuns, Treatment, checked_targets
 from bayesrank.baselines.pairs.resolution import (
     notes_on_resamples,
     notes_on_size,
@@ -30,7 +30,6 @@ from bayesrank.baselines.pairs.tests import (
     PAIRED_TESTS,
     TARGET_TESTS,
     PairTest,
-    checked_targets,
     default_test,
     strata_for,
 )

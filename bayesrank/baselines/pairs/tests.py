@@ -15,7 +15,6 @@ from bayesrank.baselines.arrays.rates import RATE_TESTS, mcnemar_test
 from bayesrank.baselines.arrays.signed_ranks import count_signs, signed_rank_test
 from bayesrank.baselines.blocks.table import Blocks
 from bayesrank.baselines.blocks.treatment import By, Treatment
-from bayesrank.data.normalisation import PerInstance, per_instance
 from bayesrank.data.results import Results
 
 PAIRED_TESTS = ("wilcoxon", "sign", "mcnemar")
@@ -136,15 +135,3 @@ def strata_for(
     counts_runs = test is None and has_target and not paired
     unpaired = test in UNPAIRED_TESTS or paired is False or counts_runs
     return treatment.unpaired_strata(results, by) if unpaired else by
-
-
-def checked_targets(results: Results, target: PerInstance | None, *, needed: bool) -> Floats | None:
-    """Each instance's target, if the test is one of success rates."""
-    if needed and target is None:
-        raise InputError("Success rates need `target=`: the score that counts as a success.")
-    if target is not None and not needed:
-        raise InputError(
-            'Only tests of success rates use `target=`. Pick one, such as `test="fisher"`, '
-            "or leave the target out."
-        )
-    return None if target is None else per_instance(results, target, "target")
