@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from concurrent.futures import Executor
 from functools import cache
 from importlib.metadata import version
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, cast
 
 import numpy as np
 
@@ -97,7 +97,9 @@ def fit(
     0.8
     """
     options = _declared(locals())
-    evidence = checked_evidence(read(source, higher_is_better=higher_is_better, **reading), options)
+    evidence = checked_evidence(
+        read(source, higher_is_better=higher_is_better, **cast(Any, reading)), options
+    )
     fitted = fit_evidence(evidence, progress=progress, executor=executor)
     for doubt in fitted.warnings:
         warn(str(doubt), type(doubt))
@@ -124,7 +126,9 @@ def build_model(
     It has `weights` and `log_weights` on an `algorithm` dimension, and the observed `orderings`.
     """
     options = _declared(locals())
-    evidence = checked_evidence(read(source, higher_is_better=higher_is_better, **reading), options)
+    evidence = checked_evidence(
+        read(source, higher_is_better=higher_is_better, **cast(Any, reading)), options
+    )
     for doubt in data_warnings(evidence):
         warn(str(doubt), type(doubt))
     from bayesrank.sampling.builders import build

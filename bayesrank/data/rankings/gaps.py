@@ -18,7 +18,7 @@ from bayesrank.data.scores import cell_of_records, record_losses
 Missing: TypeAlias = Literal["skip", "worst"]
 
 _DIMS = ("instance", "algorithm", "run")
-_MOST_LISTED = 8
+_MOST_LISTED, _MOST_LOCATED = 8, 3
 
 
 def never_ran(algorithm: str) -> Note:
@@ -49,7 +49,7 @@ def count_gaps(results: Results, *, by_count: bool = False) -> pd.DataFrame:
 
 
 def gaps_text(results: Results) -> str:
-    """A sentence on who lacks scores, and where if that is one algorithm. Empty if none does."""
+    """A sentence on who lacks scores, and where if they are few. Empty if none does."""
     gaps = count_gaps(results, by_count=True)
     gaps = gaps[gaps.sum(axis=1) > 0].sort_values(["instances", "runs"], ascending=False)
     n_instances = format_count(results.data["count"].values.sum())
@@ -57,15 +57,18 @@ def gaps_text(results: Results) -> str:
     for name, instances, runs in gaps.head(_MOST_LISTED).itertuples():
         parts = [f"{format_count(instances)} of {n_instances} instances"] * bool(instances)
         listed.append(f"'{name}' on {' and '.join(parts + [counted(runs, 'run')] * bool(runs))}")
+        if len(gaps) <= _MOST_LOCATED:
+            listed[-1] += f" ({_where_lacking(results, name)})"
     if len(gaps) > _MOST_LISTED:
         listed.append(f"and {len(gaps) - _MOST_LISTED:,} more algorithms")
-    if len(gaps) == 1:
-        (instance, algorithm), blank = cell_of_records(results), np.isnan(record_losses(results))
-        complete = np.zeros(len(results.instances), dtype=bool)
-        complete[instance[algorithm == results.algorithms.index(name)]] = True
-        complete[instance[blank]] = False
-        listed[0] += f" ({listing(results.descriptors.index[~complete])})"
     return f"Scores are missing: {', '.join(listed)}." if listed else ""
+
+
+def _where_lacking(results: Results, name: str) -> str:
+    instance, algorithm = cell_of_records(results)
+    own, blank = algorithm == results.algorithms.index(name), np.isnan(record_losses(results))
+    complete = np.setdiff1d(instance[own], instance[own & blank])
+    return listing(results.descriptors.index.delete(complete))
 
 
 def with_missing(results: Results, missing: Missing) -> Results:

@@ -48,7 +48,7 @@ def units_of(
     repeated = len(cells) < len(instance)
     alone = len(results.instances) == (1 if strata is None else len(strata.labels))
     if combine_runs == "weight":  # an instance with one algorithm gives no ranking
-        alone |= np.count_nonzero(np.bincount(instance[cells]) > 1) <= 1
+        alone |= int((np.bincount(instance[cells]) > 1).sum()) <= 1
     by_run = repeated and (combine_runs == "pool" or (alone and combine_runs in {None, "weight"}))
     return Units(
         kind="run" if by_run else "instance",
