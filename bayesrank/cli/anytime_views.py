@@ -21,6 +21,7 @@ from bayesrank.cli.output import MACHINE_FORMATS, print_remark, print_table
 from bayesrank.data.results import Results
 from bayesrank.data.selection import require_rivals
 from bayesrank.data.traces.best_so_far import effort_text
+from bayesrank.posterior.frames import mark_model_free
 
 Captioned = tuple[pd.DataFrame, str]
 _OVERVIEW_ROWS = 10
@@ -77,7 +78,7 @@ class _Views:
         sampled = ["prob_best", "q25", "median", "q75", "ci_low", "ci_high"]
         mark(frame, probabilities=sampled, estimates=["sd", "iqr"], mcse=self._mcse)
         mark(frame, probabilities=["prob_strongest"], estimates=["expected_rank"], mcse=0.01)
-        return mark(frame, shares=["win_share"], counts=["n"]), caption
+        return mark_model_free(mark(frame, counts=["n"])), caption
 
     def changes(self) -> Captioned:
         labels = self.fits.data.attrs

@@ -15,7 +15,7 @@ from bayesrank.cli.flags import (
     model_options,
     values_of,
 )
-from bayesrank.cli.output import add_format_argument, print_remark, print_table
+from bayesrank.cli.output import MACHINE_FORMATS, add_format_argument, print_remark, print_table
 from bayesrank.cli.reading import add_reading_arguments, read_results
 
 if TYPE_CHECKING:
@@ -54,12 +54,20 @@ def run(arguments: argparse.Namespace) -> None:
     results = read_results(arguments)
 
     from bayesrank.inference import fit
+    from bayesrank.posterior.display import MODEL_FREE_COLUMNS, wins_block
 
     fitted = fit(results, **options)
     if arguments.save:
         fitted.save(arguments.save)
     table = _table(fitted, arguments.table, interval)
-    print_table(table, arguments.format, fitted.caption(**interval))
+    if "prob_most_wins" in table and arguments.format not in MACHINE_FORMATS:
+        caption, wins = wins_block(table, fitted.unit, fitted.settings, arguments.level)
+        narrow = table.drop(columns=MODEL_FREE_COLUMNS)
+        print_table(narrow, arguments.format, fitted.caption(**interval))
+        print()
+        print_table(wins, arguments.format, caption)
+    else:
+        print_table(table, arguments.format, fitted.caption(**interval))
     print_remark(repr(fitted.diagnostics), arguments.format)
 
 

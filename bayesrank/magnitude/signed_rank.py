@@ -7,6 +7,7 @@ import numpy as np
 from bayesrank._core.arrays import Floats, Ints
 from bayesrank._core.validation import Seed, check_count, check_nonnegative, fix_seed
 from bayesrank.data.rankings.gaps import Missing, with_missing
+from bayesrank.data.units.bootstrap import gamma_weights
 from bayesrank.data.units.table import Summary
 from bayesrank.magnitude.arguments import DRAWS, Compared, check_prior, unpack, warn_of
 from bayesrank.magnitude.differences import Differences, paired_scores
@@ -84,7 +85,7 @@ def signed_rank_posterior(
     shares = np.empty((n_draws, 3))
     block = max(_BLOCK_SIZE // len(gain), 16)
     for start in range(0, n_draws, block):
-        weights = _gammas(concentration, min(block, n_draws - start), rng)
+        weights = gamma_weights(concentration, min(block, n_draws - start), rng)
         total = weights.sum(axis=0) ** 2
         for column, side in zip((0, 2), sides, strict=True):
             shares[start : start + block, column] = side.weight_of_pairs(weights) / total
@@ -114,14 +115,6 @@ def _atoms(differences: Differences, prior: float) -> tuple[Floats, Floats, Floa
     # A tie is exactly 0 already, however large its scores were.
     slack[gain == 0] = 0
     return gain, slack, np.bincount(which, np.append(differences.count, prior)).astype(float)
-
-
-def _gammas(concentration: Floats, n_draws: int, rng: np.random.Generator) -> Floats:
-    """Unnormalised Dirichlet weights of shape (atom, draw). Exponentials are the fastest."""
-    weights = rng.standard_exponential((len(concentration), n_draws))
-    other = concentration != 1
-    weights[other] = rng.standard_gamma(concentration[other, None], (other.sum(), n_draws))
-    return weights
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -17,7 +17,7 @@ from bayesrank.plots.text_metrics import FAINT, MUTED
 from bayesrank.posterior.estimate import IntervalKind, interval_text
 from bayesrank.posterior.fit import Fit
 
-WEIGHT_COLUMNS = ["ci_low", "ci_high", "q25", "q75", "win_share"]
+WEIGHT_COLUMNS = ["ci_low", "ci_high", "q25", "q75", "win_low", "win_high"]
 _DENSITY_BINS = 160
 
 
@@ -33,6 +33,8 @@ def weights(
     ax: Axes | None = None,
 ) -> Axes:
     """Each weight's median, quartiles and credible interval, over the observed win share.
+
+    The win share has an interval of the same level, which owes nothing to the model.
 
     Parameters
     ----------
@@ -89,9 +91,7 @@ def weight_boxes(
     panel = _Panel.open(fit, summary, log, algorithms, colours, columns, ax)
     boxes = panel.summary.rename(columns={"ci_low": "low", "ci_high": "high"})
     rows.draw_boxes(panel.sheet.ax, boxes, panel.styles)
-    rows.draw_win_shares(
-        panel.sheet.ax, boxes["win_share"], tight=len(boxes) > rows.MOST_ROOMY_ROWS
-    )
+    rows.draw_win_shares(panel.sheet.ax, boxes, tight=len(boxes) > rows.MOST_ROOMY_ROWS)
     key = rows.interval_key(interval_text(level, interval), summary, boxes=True)
     return panel.sheet.finish(height=panel.height, note=panel.note, key=key)
 
@@ -126,7 +126,7 @@ def weight_densities(
         look = {"facecolor": style.tint, "edgecolor": style.colour, "linewidth": 0.7, "zorder": 2}
         x = np.exp(places) if log else places
         ax.fill_between(x, floor, floor - 0.68 * heights, gid="density", **look)  # type: ignore[arg-type]
-    rows.draw_win_shares(ax, panel.summary["win_share"])
+    rows.draw_win_shares(ax, panel.summary)
     density = Patch(facecolor=FAINT, edgecolor=MUTED, linewidth=0.7), "Density, scaled to its peak"
     key = [density, *rows.win_share_key(panel.summary)]
     height = max(panel.height, min(22 * len(panel.summary), 400))

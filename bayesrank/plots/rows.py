@@ -29,6 +29,7 @@ from bayesrank.plots.ticks import number_axis
 MOST_PANELS = 48
 MOST_ROOMY_ROWS = 30
 _BOX_HALF_HEIGHT = 0.3
+_BAND = "#d4d4d4"
 _WIN_SHARE: dict[str, Any] = {"marker": "^", "color": INK, "markeredgewidth": 0, "linestyle": ""}
 
 
@@ -117,16 +118,20 @@ def draw_intervals(
     ax.hlines(rows, *ends, colors=colours, linewidths=4 * scale, gid="quartiles")
     look: dict[str, Any] = {"color": "white", "edgecolors": colours, "linewidths": 0.8, "zorder": 3}
     ax.scatter(summary["median"], rows, (3.2 * scale) ** 2, gid="median", **look)
-    draw_win_shares(ax, summary["win_share"], tight=tight)
+    draw_win_shares(ax, summary, tight=tight)
 
 
-def draw_win_shares(ax: Axes, shares: pd.Series, *, tight: bool = False) -> None:
-    """Pointers below the rows, where they hide no narrow interval.
+def draw_win_shares(ax: Axes, summary: pd.DataFrame, *, tight: bool = False) -> None:
+    """Pointers below the rows, where they hide no narrow interval, each on its own interval.
 
-    Between tight rows they would belong to neither, so they stand on the row, behind its median.
+    Between tight rows they would belong to neither, so they stand on the row, behind its median,
+    and their intervals are pale bands.
     """
-    rows = np.arange(len(shares)) + (0 if tight else 0.28)
-    ax.plot(shares, rows, markersize=4, gid="win_share", zorder=2.8 if tight else 4, **_WIN_SHARE)
+    rows = np.arange(len(summary)) + (0 if tight else 0.3)
+    look: dict[str, Any] = {"colors": _BAND if tight else INK, "linewidths": 4.2 if tight else 0.5}
+    ax.hlines(rows, summary["win_low"], summary["win_high"], gid="win_interval", zorder=1, **look)
+    look = {"markersize": 4, "zorder": 2.8 if tight else 4, **_WIN_SHARE}
+    ax.plot(summary["win_share"], rows, gid="win_share", **look)
 
 
 def draw_boxes(ax: Axes, boxes: pd.DataFrame, styles: Mapping[str, Style]) -> None:
@@ -162,5 +167,6 @@ def interval_key(interval: str, summary: pd.DataFrame, *, boxes: bool = False) -
 
 def win_share_key(summary: pd.DataFrame) -> Key:
     """The entry of `draw_win_shares`, unless the fit covers no observed instance."""
-    entry = Line2D([], [], markersize=4, **_WIN_SHARE), "Observed win share"
+    look = {**_WIN_SHARE, "linestyle": "-", "linewidth": 0.5}
+    entry = Line2D([], [], markersize=4, **look), "Observed win share, model-free interval"
     return [entry] if summary["win_share"].notna().any() else []

@@ -3,17 +3,20 @@
 import html
 import math
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
 from bayesrank._core.formatting import counted, format_frame, format_percent
+from bayesrank.models.settings import Settings
 from bayesrank.posterior import observed
 from bayesrank.posterior.estimate import IntervalKind, check_interval, interval_text
 from bayesrank.posterior.state import FitState
 
+MODEL_FREE_COLUMNS = ["win_low", "win_high", "prob_most_wins", "n_compared"]
 _SHOWN_COLUMNS = ["prob_best", "ci_low", "ci_high", "prob_strongest", "win_share", "mean_rank", "n"]
-_SHOWN_ROWS = 20
+_SHOWN_ROWS, _SHOWN_WINNERS = 20, 8
+_LEVEL = 0.95
 _WIDTH = 100
 
 
@@ -39,28 +42,60 @@ def caption(state: FitState, level: float | None, interval: IntervalKind) -> str
     return " ".join(sentences)
 
 
-def fit_text(opening: str, summary: pd.DataFrame, notes: Sequence[str]) -> str:
+def wins_block(
+    summary: pd.DataFrame, unit: str, settings: Settings, level: float
+) -> tuple[str, pd.DataFrame]:
+    """The caption and the table of what the wins show without a model, most wins first."""
+    table = summary[["win_share", *MODEL_FREE_COLUMNS]].dropna()
+    by_stratum = table.index.nlevels > 1
+    pooled = ", whatever the shares of the strata" * bool(settings.by and not by_stratum)
+    caption = (
+        f"Free of the model: the share of wins, its {interval_text(level, 'equal-tailed')} by the "
+        "Bayesian bootstrap, and the probability of having the largest true share. Each "
+        f"{unit} counts once{pooled}."
+    )
+    if not by_stratum:
+        table = table.sort_values("win_share", ascending=False, kind="stable")
+    return caption, table
+
+
+def fit_text(state: FitState, summary: pd.DataFrame, notes: Sequence[str]) -> str:
     """The leading rows of the summary as plain text, between a caption and notes."""
-    table, rest = _shown(summary)
-    paragraphs = [textwrap.fill(note, _WIDTH, break_on_hyphens=False) for note in [opening, *notes]]
+    lines = []
     with pd.option_context("display.max_colwidth", None):
-        rows = table.to_string()
-    return "\n".join([paragraphs[0], "", rows, *rest, "", *paragraphs[1:]])
+        for opening, table, rest in _blocks(state, summary):
+            lines += [_filled(opening), "", table.to_string(), *rest, ""]
+    return "\n".join([*lines, *map(_filled, notes)])
 
 
-def fit_html(opening: str, summary: pd.DataFrame, notes: Sequence[str]) -> str:
+def fit_html(state: FitState, summary: pd.DataFrame, notes: Sequence[str]) -> str:
     """The same for notebooks, which must not typeset a name such as $cost$ as mathematics."""
-    table, rest = _shown(summary)
-    first, *others = (f"<p>{html.escape(note)}</p>" for note in [opening, *rest, *notes])
-    parts = [first, table.to_html(border=0), *others]
+    parts = []
+    for opening, table, rest in _blocks(state, summary):
+        parts += [_paragraph(opening), table.to_html(border=0), *map(_paragraph, rest)]
+    parts += map(_paragraph, notes)
     return "\n".join(['<div class="tex2jax_ignore mathjax_ignore">', *parts, "</div>"])
 
 
-def _shown(summary: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
-    table = format_frame(summary[_SHOWN_COLUMNS].head(_SHOWN_ROWS))
-    n_hidden = len(summary) - len(table)
-    rest = [f"... and {n_hidden:,} more in summary()"] if n_hidden else []
-    return table.rename_axis(index=None, columns="algorithm"), rest
+def _blocks(
+    state: FitState, summary: pd.DataFrame
+) -> Iterator[tuple[str, pd.DataFrame, list[str]]]:
+    """Each table of the reprs as text, with its caption and a line on the rows left out."""
+    answers = caption(state, _LEVEL, "equal-tailed"), summary[_SHOWN_COLUMNS]
+    wins = wins_block(summary, state.rankings.unit, state.evidence.settings, _LEVEL)
+    for (opening, frame), n_rows in [(answers, _SHOWN_ROWS), (wins, _SHOWN_WINNERS)]:
+        table = format_frame(frame.head(n_rows)).rename_axis(index=None, columns="algorithm")
+        n_hidden = len(frame) - len(table)
+        if len(table):
+            yield opening, table, [f"... and {n_hidden:,} more in summary()"] * bool(n_hidden)
+
+
+def _filled(text: str) -> str:
+    return textwrap.fill(text, _WIDTH, break_on_hyphens=False)
+
+
+def _paragraph(text: str) -> str:
+    return f"<p>{html.escape(text)}</p>"
 
 
 def _evidence_text(state: FitState) -> str:

@@ -140,6 +140,9 @@ class Fit:
             - `win_share`: the observed share of first places; a t-way tie gives 1/t.
             - `mean_rank`: the observed mean rank, after averaging runs.
             - `n`: the units of evidence in which it ran, failures included.
+            - `win_low`, `win_high`: the equal-tailed interval of `win_share`, and `prob_most_wins`,
+              the probability of having the largest true share. They owe nothing to the model.
+            - `n_compared`: the denominator of `win_share`, without units that compare nothing.
         """
         return frames.summary_frame(self._state, self.diagnostics, level, interval)
 
@@ -190,6 +193,8 @@ class Fit:
               opponent on a new instance.
             - `prob_stronger`: the probability that it has the larger weight.
             - `wins`, `ties`, `losses`: observed, in units of evidence. Two failures tie.
+            - `win_rate`: the observed share of wins, with a tie as half. Its equal-tailed interval,
+              `win_low` to `win_high`, owes nothing to the model.
         """
         return frames.pairwise_frame(self._state, self.diagnostics, level, interval)
 
@@ -432,10 +437,10 @@ class Fit:
         save_state(self._state, path)
 
     def __repr__(self) -> str:
-        return display.fit_text(self.caption(level=0.95), self.summary(), self._notes())
+        return display.fit_text(self._state, self.summary(), self._notes())
 
     def _repr_html_(self) -> str:
-        return display.fit_html(self.caption(level=0.95), self.summary(), self._notes())
+        return display.fit_html(self._state, self.summary(), self._notes())
 
     def _notes(self) -> list[str]:
         return [repr(self.diagnostics), *(f"Warning: {warning}" for warning in self.warnings)]

@@ -6,7 +6,8 @@ from scipy.special import logsumexp
 
 from bayesrank._core.arrays import Floats, Ints
 from bayesrank._core.formatting import mark
-from bayesrank.posterior import observed, pairs, strength
+from bayesrank.data.units.bootstrap import DRAWS
+from bayesrank.posterior import model_free, observed, pairs, strength
 from bayesrank.posterior.diagnostics import Diagnostics
 from bayesrank.posterior.estimate import IntervalKind, check_interval, credible_interval, describe
 from bayesrank.posterior.state import FitState
@@ -55,6 +56,9 @@ def summary_frame(
     spread = describe(joined_draws(state, "weights").T, level, interval)
     del spread["mean"]
     strongest = strength.prob_strongest(joined_draws(state))
+    wins = model_free.win_means(state.rankings)
+    win_low, win_high = wins.share_interval(level)
+    most_wins = model_free.prob_most_wins(wins, state.evidence.settings.seed)
     frame = pd.DataFrame(
         {
             "prob_best": mean_weights(state),
@@ -64,6 +68,10 @@ def summary_frame(
             "win_share": observed.win_share(state.rankings),
             "mean_rank": observed.mean_rank(state),
             "n": observed.whole_if_possible(observed.n_units(state.rankings)),
+            "win_low": win_low,
+            "win_high": win_high,
+            "prob_most_wins": most_wins,
+            "n_compared": observed.whole_if_possible(observed.n_compared(state.rankings)),
         },
         index=algorithm_index(state),
     ).iloc[best_first(state)]
@@ -74,8 +82,20 @@ def summary_frame(
         mcse=float(diagnostics.algorithms["mcse"].max()),
     )
     errors = {"prob_strongest": share_error(strongest, diagnostics)}
-    mark(frame, probabilities=["prob_strongest"], shares=["win_share"], counts=["n"], mcse=errors)
+    mark(frame, probabilities=["prob_strongest"], counts=["n"], mcse=errors)
+    mark_model_free(frame)
     return mark(frame, estimates=["expected_rank", "mean_rank"], mcse=0.01)
+
+
+def mark_model_free(frame: pd.DataFrame) -> pd.DataFrame:
+    """Say what the summary's columns on the observed wins hold."""
+    return mark(
+        frame,
+        shares=["win_share", "win_low", "win_high"],
+        probabilities=["prob_most_wins"],
+        counts=["n_compared"],
+        mcse=0.5 / DRAWS**0.5,
+    )
 
 
 def pairwise_frame(
@@ -87,12 +107,16 @@ def pairwise_frame(
     stronger = strength.prob_stronger(joined_draws(state))
     wins, ties = observed.wins_and_ties(state.rankings)
     counts = observed.whole_if_possible(np.stack([wins, ties, wins.T]))
+    rate_names = ["win_rate", "win_low", "win_high"]
     matrices = {
         "prob_beats": beats,
         "ci_low": low,
         "ci_high": high,
         "prob_stronger": stronger,
         **dict(zip(["wins", "ties", "losses"], counts, strict=True)),
+        **dict(
+            zip(rate_names, model_free.win_rates(state.rankings, wins, ties, level), strict=True)
+        ),
     }
     order = best_first(state)
     rows, columns = np.nonzero(~np.eye(len(order), dtype=bool))
@@ -102,7 +126,7 @@ def pairwise_frame(
         index=pd.MultiIndex([names, names], [rows, columns], names=["algorithm", "opponent"]),
     )
     error = float(sd.max() / np.sqrt(diagnostics.algorithms["ess_bulk"].median()))
-    mark(frame, probabilities=["prob_beats", "ci_low", "ci_high"], mcse=error)
+    mark(frame, probabilities=["prob_beats", "ci_low", "ci_high"], shares=rate_names, mcse=error)
     errors = {"prob_stronger": share_error(stronger, diagnostics)}
     return mark(frame, probabilities=errors, counts=["wins", "ties", "losses"], mcse=errors)
 

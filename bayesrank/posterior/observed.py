@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from bayesrank._core.arrays import Floats
+from bayesrank._core.arrays import Bools, Floats
 from bayesrank.data.rankings.rankings import ABSENT, Rankings
 from bayesrank.data.units.cells import summarise_runs
 from bayesrank.posterior.state import FitState
@@ -13,12 +13,16 @@ from bayesrank.posterior.state import FitState
 _COUNT_DECIMALS = 9
 
 
+def first_places(rankings: Rankings) -> Bools:
+    """Which places of each ranking are the first, or tie with it."""
+    return (rankings.order != ABSENT) & (np.cumsum(~rankings.tied, axis=1) == 1)
+
+
 def wins_and_entries(rankings: Rankings) -> tuple[Floats, Floats]:
     """Weighted counts of first places (1/t in a t-way tie) and of informative rankings entered."""
     keep = rankings.informative
     order, count = rankings.order[keep], rankings.count[keep]
-    present = order != ABSENT
-    first = present & (np.cumsum(~rankings.tied[keep], axis=1) == 1)
+    present, first = order != ABSENT, first_places(rankings)[keep]
     n_first, n_algorithms = first.sum(axis=1), len(rankings.algorithms)
     wins = np.bincount(order[first], np.repeat(count / n_first, n_first), n_algorithms)
     entries = np.bincount(order[present], np.repeat(count, present.sum(axis=1)), n_algorithms)
@@ -42,6 +46,11 @@ def n_units(rankings: Rankings) -> Floats:
         unit, algorithm = np.divmod(entered, n_algorithms)
     totals = np.bincount(algorithm, rankings.unit_count[unit], n_algorithms)
     return np.round(totals.astype(float), _COUNT_DECIMALS)
+
+
+def n_compared(rankings: Rankings) -> Floats:
+    """The denominator of `win_share`: the units in which each was ranked against another."""
+    return np.round(wins_and_entries(rankings)[1], _COUNT_DECIMALS)
 
 
 def mean_rank(state: FitState) -> Floats:

@@ -11,6 +11,8 @@ _HEADINGS = {
     "prob_strongest": "P(strongest)",
     "prob_beats": "P(beats)",
     "prob_stronger": "P(stronger)",
+    "prob_most_wins": "P(most wins)",
+    "n_compared": "Compared",
     "sd": "SD",
     "iqr": "IQR",
     "q25": "Q1",

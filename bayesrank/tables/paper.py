@@ -16,6 +16,7 @@ from bayesrank._core.formatting import (
     format_count,
     format_estimate,
     format_number,
+    format_percent,
     format_pvalue,
     mark,
 )
@@ -39,6 +40,9 @@ _MEANINGS = {
     "prob_best": "P(best) is the probability of ranking first.",
     "prob_strongest": "P(strongest) is the probability of having the largest weight.",
     "win_share": "The win share is observed.",
+    "win_low": "Win low and high are its {level} interval, by the Bayesian bootstrap.",
+    "prob_most_wins": "P(most wins) is the probability of having the largest true win share.",
+    "n_compared": "Compared is the number of units behind the win share.",
 }
 _EFFECTS = {
     "Wilcoxon signed-rank": "the rank-biserial correlation",
@@ -80,7 +84,9 @@ def summary(
     chosen = list(usual) if columns is None else as_list(columns)
     for name in chosen:
         check_choice("columns", name, list(frame.columns))
-    meanings = [_MEANINGS[name] for name in chosen if name in _MEANINGS]
+    meanings = [
+        _MEANINGS[name].format(level=format_percent(level)) for name in chosen if name in _MEANINGS
+    ]
     caption = fit.caption(
         level=level if {"ci_low", "ci_high"} & {*chosen} else None, interval=interval
     )
@@ -122,7 +128,8 @@ def pairs(
     caption = (
         f"Pairs among {fit.caption(level=level, interval=interval)} P(beats) is the probability "
         "that the algorithm ranks above its opponent, and P(stronger) that it has the larger "
-        f"weight. Wins, ties and losses are observed, in {fit.unit}s."
+        f"weight. Wins, ties and losses are observed, in {fit.unit}s. The win rate counts a tie "
+        "as half, and its interval is the Bayesian bootstrap's, free of the model."
     )
     return _render(frame, format, caption, label, level)
 

@@ -109,13 +109,13 @@ def _first_place(findings: Findings) -> str:
         f"({format_percent(findings.level)} credible interval {ahead['ci_low']} to "
         f"{ahead['ci_high']}) and {behind['prob_best']} for {second}."
     )
-    if not findings.summary.loc[first, "n"]:
+    if not findings.summary.loc[first, "n_compared"]:
         return sentences
     if findings.summary["n"].nunique() > 1:
         sentences += " These probabilities assume that all algorithms run, but some did not."
     return (
         f"{sentences} In the data, {first} has a win share of {ahead['win_share']} over "
-        f"{counted(findings.summary.loc[first, 'n'], unit)}."
+        f"{counted(findings.summary.loc[first, 'n_compared'], unit)}."
     )
 
 
@@ -124,7 +124,7 @@ def _most_wins(findings: Findings) -> str:
     if _all_contend(findings) or not shares.max() > shares.iloc[0] + 1e-9:
         return ""
     name = shares.idxmax()
-    units = counted(findings.summary.loc[name, "n"], findings.fit.unit)
+    units = counted(findings.summary.loc[name, "n_compared"], findings.fit.unit)
     return f"The largest is that of {name}: {findings.said.loc[name, 'win_share']} over {units}."
 
 
