@@ -11,7 +11,7 @@ from bayesrank.plots import curves, rows
 from bayesrank.plots.arguments import Names, check_kind, shown
 from bayesrank.plots.effort import mark_changes
 from bayesrank.plots.panels import Sheet
-from bayesrank.plots.posterior import WEIGHT_COLUMNS, weight_label
+from bayesrank.plots.posterior import weight_label
 from bayesrank.plots.styles import Colours, Style, styles_of
 from bayesrank.plots.text_metrics import capitalised
 from bayesrank.plots.ticks import number_axis
@@ -56,7 +56,7 @@ def strata(
     height = rows.label_rows(sheet, names)
     for panel, label in zip(panels, labels, strict=True):
         rows.value_axis(panel, len(names))
-        rows.probability_limits(panel, table[WEIGHT_COLUMNS].to_numpy())
+        rows.weight_limits(panel, table)
         rows.draw_intervals(panel, table.loc[label].loc[names], styles, stacked=sheet.n_rows)
     sheet.label_all(x=weight_label(fit))
     model = "Independent fits" if fit.settings.independent else "One hierarchical fit"

@@ -17,7 +17,6 @@ from bayesrank.plots.text_metrics import FAINT, MUTED
 from bayesrank.posterior.estimate import IntervalKind, interval_text
 from bayesrank.posterior.fit import Fit
 
-WEIGHT_COLUMNS = ["ci_low", "ci_high", "q25", "q75", "win_low", "win_high"]
 _DENSITY_BINS = 160
 
 
@@ -117,7 +116,8 @@ def weight_densities(
     matplotlib.axes.Axes
     """
     check_kind(fit, Fit, "bayesrank.fit")
-    panel = _Panel.open(fit, fit.summary(level=0.999), log, algorithms, colours, columns, ax)
+    summary = fit.summary().assign(**fit.summary(level=0.999)[["ci_low", "ci_high"]])
+    panel = _Panel.open(fit, summary, log, algorithms, colours, columns, ax)
     ax, variable = panel.sheet.ax, "log_weights" if log else "weights"
     for row, name in enumerate(panel.summary.index):
         draws = fit.idata.posterior[variable].sel(algorithm=name).values.ravel()
@@ -128,7 +128,7 @@ def weight_densities(
         ax.fill_between(x, floor, floor - 0.68 * heights, gid="density", **look)  # type: ignore[arg-type]
     rows.draw_win_shares(ax, panel.summary)
     density = Patch(facecolor=FAINT, edgecolor=MUTED, linewidth=0.7), "Density, scaled to its peak"
-    key = [density, *rows.win_share_key(panel.summary)]
+    key = [density, *rows.win_share_key(panel.summary, "95% interval")]
     height = max(panel.height, min(22 * len(panel.summary), 400))
     return panel.sheet.finish(height=height, note=panel.note, key=key)
 
@@ -163,7 +163,7 @@ class _Panel:
         sheet, summary = Sheet.open(ax, columns, names=names), summary.loc[names]
         height = rows.label_rows(sheet, names)
         rows.value_axis(sheet.ax, len(names), log=log)
-        rows.probability_limits(sheet.ax, summary[WEIGHT_COLUMNS].to_numpy())
+        rows.weight_limits(sheet.ax, summary)
         sheet.label(sheet.ax, x=weight_label(fit))
         unseen = log and (summary["win_share"] == 0).any()
         note = fit.caption() + " Win shares of 0 lie off the scale." * bool(unseen)

@@ -29,7 +29,8 @@ from bayesrank.plots.ticks import number_axis
 MOST_PANELS = 48
 MOST_ROOMY_ROWS = 30
 _BOX_HALF_HEIGHT = 0.3
-_BAND = "#d4d4d4"
+_BAND_REACH = 1.6
+_BAND = "#cdcdcd"
 _WIN_SHARE: dict[str, Any] = {"marker": "^", "color": INK, "markeredgewidth": 0, "linestyle": ""}
 
 
@@ -102,6 +103,13 @@ def probability_limits(ax: Axes, values: np.ndarray) -> None:
         ax.set_xlim(-0.025 * high, 1.04 * high)
 
 
+def weight_limits(ax: Axes, summary: pd.DataFrame) -> None:
+    """A scale for `draw_intervals`. The band of one that hardly ran may run off its end."""
+    marks = summary[["ci_low", "ci_high", "win_share"]].to_numpy()
+    reach = np.fmin(summary["win_high"].max(), _BAND_REACH * np.nanmax(marks))
+    probability_limits(ax, np.append(marks, reach))
+
+
 def draw_intervals(
     ax: Axes, summary: pd.DataFrame, styles: Mapping[str, Style], *, stacked: int = 1
 ) -> None:
@@ -122,14 +130,13 @@ def draw_intervals(
 
 
 def draw_win_shares(ax: Axes, summary: pd.DataFrame, *, tight: bool = False) -> None:
-    """Pointers below the rows, where they hide no narrow interval, each on its own interval.
+    """Pointers below the rows, where they hide no narrow interval, each on a band: its own.
 
-    Between tight rows they would belong to neither, so they stand on the row, behind its median,
-    and their intervals are pale bands.
+    Between tight rows they would belong to neither, so they stand on the row, behind its median.
     """
     rows = np.arange(len(summary)) + (0 if tight else 0.3)
-    look: dict[str, Any] = {"colors": _BAND if tight else INK, "linewidths": 4.2 if tight else 0.5}
-    ax.hlines(rows, summary["win_low"], summary["win_high"], gid="win_interval", zorder=1, **look)
+    ends = summary["win_low"], summary["win_high"]
+    ax.hlines(rows, *ends, _BAND, linewidths=4.2 if tight else 3, gid="win_interval", zorder=1.8)
     look = {"markersize": 4, "zorder": 2.8 if tight else 4, **_WIN_SHARE}
     ax.plot(summary["win_share"], rows, gid="win_share", **look)
 
@@ -165,8 +172,8 @@ def interval_key(interval: str, summary: pd.DataFrame, *, boxes: bool = False) -
     ]
 
 
-def win_share_key(summary: pd.DataFrame) -> Key:
+def win_share_key(summary: pd.DataFrame, interval: str = "its interval") -> Key:
     """The entry of `draw_win_shares`, unless the fit covers no observed instance."""
-    look = {**_WIN_SHARE, "linestyle": "-", "linewidth": 0.5}
-    entry = Line2D([], [], markersize=4, **look), "Observed win share, model-free interval"
+    look = {**_WIN_SHARE, "linestyle": "-", "linewidth": 3, "color": _BAND, "mfc": INK}
+    entry = Line2D([], [], markersize=4, **look), f"Observed win share, with {interval}"
     return [entry] if summary["win_share"].notna().any() else []

@@ -14,7 +14,7 @@ from bayesrank.plots import posthoc_groups as grouping
 from bayesrank.plots import rows
 from bayesrank.plots.arguments import check_kind
 from bayesrank.plots.panels import Key, Sheet
-from bayesrank.plots.posterior import WEIGHT_COLUMNS, weight_label
+from bayesrank.plots.posterior import weight_label
 from bayesrank.plots.styles import Colours, styles_of
 from bayesrank.plots.text_metrics import INK, MUTED, NORMAL
 from bayesrank.posterior.estimate import IntervalKind, interval_text
@@ -65,7 +65,7 @@ def comparison(
         *rows.interval_key(interval_text(level, interval), summary),
     ]
     rows.value_axis(right, len(names))
-    rows.probability_limits(right, summary[WEIGHT_COLUMNS].to_numpy())
+    rows.weight_limits(right, summary)
     rows.draw_intervals(right, summary, styles)
     height = rows.label_rows(sheet, names)
     sheet.label(left, x="Mean rank (1 is best)")

@@ -38,6 +38,13 @@ def test_readable_formats_state_the_direction(capsys, cases, format):
     assert out.index("cedar") < out.index("birch")
 
 
+def test_the_wins_have_a_block_of_their_own(capsys, cases):
+    _, out, _ = rank(capsys, cases / "missing_score.csv", "--higher-is-better")
+    model, wins = out.split("Free of the model")
+    assert "expected_rank" in model and "win_low" not in model
+    assert "ash 1.000 0.621 1.000 0.99 5" in " ".join(wins.split())  # Beta(5.5, 0.5)
+
+
 def test_model_options_reach_the_fit(capsys, cases):
     options = ["--prior", "ash=3,birch=1", "--missing", "worst", "--depth", "1", "--format", "json"]
     _, out, _ = rank(capsys, cases / "missing_score.csv", "--higher-is-better", *options)

@@ -31,6 +31,7 @@ def test_intervals_are_the_summary(fit_of, marks):
     assert_allclose(spans(marks(ax, "quartiles")[0]), summary[["q25", "q75"]])
     assert_allclose(marks(ax, "median")[0].get_offsets(), np.c_[summary["median"], range(4)])
     assert_allclose(marks(ax, "win_share")[0].get_xdata(), [5 / 6, 1 / 6, 0, 0])
+    assert_allclose(spans(marks(ax, "win_interval")[0]), summary[["win_low", "win_high"]])
     ax = plots.weight_boxes(fit, level=0.8, interval="hdi", ax=blank_axes())
     assert_allclose(spans(marks(ax, "whiskers")[0]), summary[["ci_low", "ci_high"]])
 
