@@ -6,10 +6,12 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from bayesrank._core.notes import Note
+from bayesrank._core.notes import Note, of_kind
 
 # Kinds of note, which saved fits hold: an algorithm that never ran, and the effort of the scores.
 NO_SCORE, BUDGET = "no score", "budget"
+# The results are battles, so that an algorithm's absence from an instance is no gap.
+BATTLES = "battles"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,6 +54,11 @@ class Reading:
         given = {name: value for name, value in plain.items() if value not in (None, [], {})}
         given.pop("higher_is_better", None)
         return replace(self, options=given)
+
+
+def holds_battles(reading: Reading) -> bool:
+    """Whether each instance is a meeting of two algorithms, in which the others have no part."""
+    return bool(of_kind(reading.notes, BATTLES))
 
 
 def reading_to_json(reading: Reading) -> str:

@@ -16,6 +16,8 @@ from bayesrank._core.errors import InputError, warn
 from bayesrank.data.results import Results
 from bayesrank.readers import formats
 from bayesrank.readers.assembly import assemble
+from bayesrank.readers.battles import read_battles
+from bayesrank.readers.formats.battle_columns import battle_columns
 from bayesrank.readers.options import Options, checked_options
 from bayesrank.readers.parsing.containers import array_table, container_table, labelled_array
 from bayesrank.readers.parsing.files import gather, is_file
@@ -237,6 +239,8 @@ def _read_array(array: xr.DataArray, name: str, options: Options, account: Accou
 def _read_table(table: SourceTable, options: Options) -> Results:
     if options.algorithm_names:
         raise InputError("`algorithm_names=` applies only to an array. Leave it out.")
+    if (layout := battle_columns(table, options)) is not None:
+        return read_battles(selected(table, options), layout, options)
     export = formats.reshape_export(to_frame(table), score=options.score)
     if export is not None and not options.score_columns:
         return assemble(export_plan(export, table, options), export.layout)
