@@ -11,8 +11,8 @@ from bayesrank._core.arrays import group_sizes, group_starts
 from bayesrank._core.errors import listing
 from bayesrank._core.formatting import counted
 from bayesrank._core.notes import of_kind
-from bayesrank.data.reading import BUDGET
-from bayesrank.data.scores import Scores, record_losses, record_magnitudes
+from bayesrank.data.reading import BUDGET, holds_battles
+from bayesrank.data.scores import Scores, cell_of_records, record_losses, record_magnitudes
 from bayesrank.data.tie_rule import sort_into_places
 
 
@@ -30,7 +30,7 @@ class Counts:
         The scores that equal another algorithm's on the same instance, and in the same run where
         runs have ids. Failures are not counted.
     n_gaps : int
-        The pairs of an instance and an algorithm that have no score.
+        The pairs of an instance and an algorithm that have no score. Battles have none.
     n_blank_runs : int
         The blank scores of other pairs.
     """
@@ -55,6 +55,7 @@ def count(results: Scores) -> Counts:
     runs = np.add.reduceat(ran.astype(np.int64), starts)
     blanks = (group_sizes(starts, len(ran)) - runs)[runs > 0]
     runs = runs[runs > 0]
+    n_cells = data.sizes["instance"] * data.sizes["algorithm"]
     return Counts(
         n_instances=data.sizes["instance"],
         n_algorithms=data.sizes["algorithm"],
@@ -62,7 +63,7 @@ def count(results: Scores) -> Counts:
         min_runs=int(runs.min()),
         max_runs=int(runs.max()),
         n_ties=_count_ties(results, losses),
-        n_gaps=data.sizes["instance"] * data.sizes["algorithm"] - len(runs),
+        n_gaps=0 if holds_battles(results.reading) else n_cells - len(runs),
         n_blank_runs=int(blanks.sum()),
         n_failures=int(np.isposinf(losses).sum()),
     )
@@ -91,9 +92,12 @@ def overview_line(results: Scores) -> str:
         runs = f", {sizes['run']:,} run ids"
     score = "" if reading.score_name == "score" else f"score '{reading.score_name}', "
     budget = "".join(f" {note}" for note in of_kind(reading.notes, BUDGET))
+    extent = f"on {counted(sizes['instance'], 'instance')}{runs}; {score}{results.direction}"
+    if holds_battles(reading):
+        extent = f"in {counted(results.data['count'].values.sum(), 'battle')}"
     return (
         f"Read '{reading.source}' ({reading.layout}): {counted(sizes['algorithm'], 'algorithm')} "
-        f"on {counted(sizes['instance'], 'instance')}{runs}; {score}{results.direction}.{budget}"
+        f"{extent}.{budget}"
     )
 
 
@@ -118,6 +122,8 @@ def overview_rows(
         ("Gaps", f"{counts.n_gaps:,} not run{blanks}"),
         ("Failures", f"{counts.n_failures:,}"),
     ]
+    if holds_battles(reading):
+        rows[3:] = _battle_rows(results)
     if not results.descriptors.columns.empty:
         rows.append(("Descriptors", listing(results.descriptors.columns, limit)))
     if results.traces is not None:
@@ -135,6 +141,22 @@ def overview_rows(
     for heading, texts in sections.items():
         rows += [("" if position else heading, text) for position, text in enumerate(texts)]
     return rows
+
+
+def _battle_rows(results: Scores) -> list[tuple[str, str]]:
+    instance, algorithm = cell_of_records(results)
+    # A selection of algorithms leaves some battles with one side.
+    first = np.flatnonzero(instance[1:] == instance[:-1])
+    count, scores = results.data["count"].values[instance[first]], results.data["score"].values
+    k = len(results.algorithms)
+    n_met = len(np.unique(algorithm[first].astype(np.int64) * k + algorithm[first + 1]))
+    return [
+        (
+            "Battles",
+            f"{count.sum():,.0f}, between {n_met:,} of {counted(k * (k - 1) // 2, 'pair')}",
+        ),
+        ("Ties", f"{count[scores[first] == scores[first + 1]].sum():,.0f}"),
+    ]
 
 
 def rows_as_text(rows: list[tuple[str, str]]) -> str:

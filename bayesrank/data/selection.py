@@ -59,6 +59,11 @@ def descriptor_name(results: Scores, name: str) -> str:
     if name in known:
         return name
     alike = [column for column in known if column.casefold() == str(name).strip().casefold()]
+    if not alike and results.reading.roles.get(name) == "ignored":
+        raise InputError(
+            f"There is no descriptor '{name}', since that column was left out. To keep it, read "
+            f'the results with `descriptors="{name}"`.'
+        )
     if len(alike) != 1:
         raise unknown_name("descriptor", name, dict.fromkeys(known))
     return str(alike[0])

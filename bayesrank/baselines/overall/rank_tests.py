@@ -17,6 +17,7 @@ from bayesrank.baselines.arrays.several_samples import blocked_squares
 from bayesrank.baselines.blocks.table import Blocks
 from bayesrank.baselines.blocks.treatment import CombineRuns, Treatment
 from bayesrank.data.rankings.gaps import Missing
+from bayesrank.data.reading import holds_battles
 from bayesrank.data.selection import require_rivals
 from bayesrank.readers import read
 from bayesrank.readers.sources import Source
@@ -118,6 +119,8 @@ def friedman_of(blocks: Blocks) -> FriedmanResult:
     ranks = blocks.ranks()[:, blocks.ran.any(axis=0)]
     if np.isnan(ranks).any():
         note = "Cells are missing, so Skillings and Mack's test stands in for Friedman's."
+        if holds_battles(blocks.results.reading):
+            note = "A battle ranks only two, so Skillings and Mack's test stands in for Friedman's."
         return replace(result, notes=(*result.notes, note))
     result = replace(result, test="Friedman", exact_pvalue=exact_friedman_pvalue(ranks))
     (n, k), chi_square = ranks.shape, result.statistic

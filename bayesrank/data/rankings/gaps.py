@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from bayesrank._core.arrays import check_dense, group_sizes, group_starts, place_in_group
-from bayesrank._core.errors import listing
+from bayesrank._core.errors import InputError, listing
 from bayesrank._core.formatting import counted, format_count
 from bayesrank._core.notes import Note
 from bayesrank._core.validation import check_choice
-from bayesrank.data.reading import NO_SCORE
+from bayesrank.data.reading import NO_SCORE, holds_battles
 from bayesrank.data.results import Results
 from bayesrank.data.scores import cell_of_records, record_losses
 
@@ -50,6 +50,8 @@ def count_gaps(results: Results, *, by_count: bool = False) -> pd.DataFrame:
 
 def gaps_text(results: Results) -> str:
     """A sentence on who lacks scores, and where if they are few. Empty if none does."""
+    if holds_battles(results.reading):
+        return ""
     gaps = count_gaps(results, by_count=True)
     gaps = gaps[gaps.sum(axis=1) > 0].sort_values(["instances", "runs"], ascending=False)
     n_instances = format_count(results.data["count"].values.sum())
@@ -79,6 +81,11 @@ def with_missing(results: Results, missing: Missing) -> Results:
 
 def gaps_as_failures(results: Results) -> Results:
     """Count blank scores as failed, and an absent algorithm as failing every run there."""
+    if holds_battles(results.reading):
+        raise InputError(
+            '`missing="worst"` would make every algorithm lose each battle that it had no part '
+            "in. Leave it out."
+        )
     data = results.data
     instance, algorithm, run = (data[f"{dim}_index"].values for dim in _DIMS)
     shape = (len(results.instances), len(results.algorithms))

@@ -6,6 +6,7 @@ from bayesrank._core.errors import DataWarning, InputError, ModelWarning
 from bayesrank._core.formatting import format_count, format_percent
 from bayesrank._core.reprs import counted
 from bayesrank.anytime.best_curves import SURE
+from bayesrank.data.reading import holds_battles
 from bayesrank.data.traces.steps import effort_kind
 from bayesrank.reporting.document import Block, Notice, paragraph
 from bayesrank.reporting.findings import Findings, Study
@@ -111,7 +112,9 @@ def _first_place(findings: Findings) -> str:
     )
     if not findings.summary.loc[first, "n_compared"]:
         return sentences
-    if findings.summary["n"].nunique() > 1:
+    if holds_battles(findings.fit.results.reading):
+        sentences += " These probabilities are for a contest of all at once, and not of two."
+    elif findings.summary["n"].nunique() > 1:
         sentences += " These probabilities assume that all algorithms run, but some did not."
     return (
         f"{sentences} In the data, {first} has a win share of {ahead['win_share']} over "

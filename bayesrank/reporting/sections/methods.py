@@ -8,6 +8,7 @@ from bayesrank._core.errors import InputError
 from bayesrank._core.formatting import format_percent
 from bayesrank._core.reprs import counted
 from bayesrank._version import __version__
+from bayesrank.data.reading import holds_battles
 from bayesrank.models.priors import LOG_CONCENTRATION_SD, SLOPE_SD, TAU_SCALE
 from bayesrank.posterior.fit import Fit
 from bayesrank.reporting import references
@@ -136,6 +137,8 @@ def _ties_and_gaps(study: Study, fit: Fit) -> Parts:
     else:
         share = f" (in {format_percent(fit.tie_share)} of the rankings)" * (fit.tie_share > 0)
         yield f"For ties{share}, the log-likelihood was averaged over the orders of the tied block."
+    if holds_battles(study.results.reading):
+        yield "Each instance was a battle, which ranked only the two algorithms that met in it."
     gaps = counts.n_gaps or counts.n_blank_runs
     if gaps and settings.missing == "worst":
         yield "Missing scores counted as failures."

@@ -62,6 +62,8 @@ def _duel(findings: Findings) -> str:
     counts = [pair[outcome] for outcome in ("wins", "ties", "losses")]
     split = ", each split among its runs" if any("." in count for count in counts) else ""
     record = f" Counted in {unit}s{split}, {first}'s wins, ties and losses are {joined(counts)}."
+    if not findings.pairs.loc[(first, second), ["wins", "ties", "losses"]].any():
+        record = " The two never met, so this rests on their results against others."
     return (
         f"The probability that {first} ranks above {second} on a new {unit} is "
         f"{pair['prob_beats']} ({format_percent(findings.level)} credible interval "

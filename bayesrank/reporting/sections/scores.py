@@ -8,6 +8,7 @@ import numpy as np
 from bayesrank import plots, tables
 from bayesrank._core.reprs import counted
 from bayesrank.data.overview import overview_rows
+from bayesrank.data.reading import holds_battles
 from bayesrank.data.results import Results
 from bayesrank.data.scores import Normalisation
 from bayesrank.reporting.document import Block, Facts, Notice, Table, paragraph
@@ -40,7 +41,7 @@ def blocks(study: Study, findings: Findings | None) -> Iterator[Block]:
     # Two figures stand side by side, if their names leave the room.
     columns = None if study.normalised and results.higher_is_better is not None else 2
     boxplots = partial(plots.scores, algorithms=names, **study.treatment)
-    if results.higher_is_better is not None:
+    if results.higher_is_better is not None and not holds_battles(results.reading):
         yield figure(
             "scores",
             f"Boxplots of the scores.{cut}",
