@@ -10,7 +10,7 @@ from bayesrank._core.formatting import format_frame, format_pvalue
 from bayesrank._core.notes import Note
 from bayesrank.baselines.arrays.corrections import Correction
 from bayesrank.baselines.pairs.post_hoc import PostHocResult, posthoc
-from bayesrank.posterior.fit import Fit
+from bayesrank.posterior.fit import Fit, state_of
 from bayesrank.posterior.frames import share_error
 
 # Kinds of note.
@@ -100,7 +100,7 @@ def compare(
     """
     if not isinstance(fit, Fit):
         raise InputError(f"This compares a fit, not a {type(fit).__name__}. Call `fit` first.")
-    if not fit._state.covered.any():
+    if not state_of(fit).covered.any():
         raise InputError(
             "This fit answers for instances that were not observed, so there are no scores to "
             "test. Compare the whole fit, or an observed stratum."
@@ -194,6 +194,6 @@ def _notes(fit: Fit, pairs: pd.DataFrame) -> list[str]:
         )
     if settings.depth is not None:
         notes.append(f"The model sees places up to {settings.depth}, and the tests see all.")
-    if settings.by or settings.covariates:
+    if state_of(fit).model.varies:
         notes.append("The tests take all instances together, without strata or covariates.")
     return [*notes, *(Note(str(warning), FIT_WARNING) for warning in fit.warnings)]

@@ -7,8 +7,6 @@ from functools import cache
 from importlib.metadata import version
 from typing import TYPE_CHECKING, Any, Literal, cast
 
-import numpy as np
-
 from bayesrank._core.errors import InputError, warn
 from bayesrank._core.options import Keywords
 from bayesrank._core.progress import Progress, progress_reporter
@@ -21,7 +19,7 @@ from bayesrank.models.caveats import data_warnings
 from bayesrank.models.evidence import Evidence
 from bayesrank.models.options import Names, Prior, Shares, checked_evidence, options_of, same_strata
 from bayesrank.models.settings import FIT_OPTIONS
-from bayesrank.posterior.fit import Fit
+from bayesrank.posterior.fit import Fit, state_of
 from bayesrank.posterior.state import FitState
 from bayesrank.readers import read
 
@@ -35,6 +33,7 @@ def fit(
     source: Any,
     *,
     higher_is_better: bool | None = None,
+    model: Literal["plackett-luce", "two-stage"] = "plackett-luce",
     prior: Prior = 1.0,
     depth: int | None = None,
     combine_runs: CombineRuns = "weight",
@@ -51,7 +50,7 @@ def fit(
     executor: Executor | None = None,
     **reading: object,
 ) -> Fit:
-    """Fit the Plackett-Luce model, and warn of any doubt about the answer.
+    """Fit a ranking model, and warn of any doubt about the answer.
 
     Parameters
     ----------
@@ -59,6 +58,10 @@ def fit(
         `Results`, or anything that `bayesrank.read` takes.
     higher_is_better : bool
         The direction of the scores, unless `source` has one.
+    model : {"plackett-luce", "two-stage"}
+        "plackett-luce" takes every place as evidence about the first. "two-stage" gives the first
+        place weights of its own, which the lower places inform as far as they agree with the
+        wins. Its intervals hold on real data, so it is the one to quote.
     prior : float, mapping, sequence or "learned"
         The Dirichlet concentration: one number, or one per algorithm. 1 is flat. "learned" gives
         a common concentration a log-normal prior.
@@ -110,6 +113,7 @@ def build_model(
     source: Any,
     *,
     higher_is_better: bool | None = None,
+    model: Literal["plackett-luce", "two-stage"] = "plackett-luce",
     prior: Prior = 1.0,
     depth: int | None = None,
     combine_runs: CombineRuns = "weight",
@@ -133,7 +137,7 @@ def build_model(
         warn(str(doubt), type(doubt))
     from bayesrank.sampling.builders import build
 
-    return build(evidence)
+    return build(evidence.model, evidence.rankings)
 
 
 def refit(earlier: Fit, more: Any, **options: object) -> Fit:
@@ -145,7 +149,7 @@ def refit(earlier: Fit, more: Any, **options: object) -> Fit:
     """
     if not isinstance(earlier, Fit):
         raise InputError(f"Got a {type(earlier).__name__}. Give the earlier `Fit` first.")
-    evidence = earlier._state.evidence
+    evidence = state_of(earlier).evidence
     study, settings = evidence.results, options_of(evidence)
     if "by" in options and not same_strata(evidence, options["by"]):
         settings["shares"] = "equal"  # the earlier ones belong to other strata
@@ -162,22 +166,15 @@ def fit_evidence(
 ) -> Fit:
     """Sample checked evidence, without issuing the fit's warnings."""
     from bayesrank.sampling.engine import draw_posterior
-    from bayesrank.sampling.independent import draw_independent_strata
 
     with progress_reporter(progress, "Sampling") as report:
-        if evidence.settings.independent:
-            posterior, statistics = draw_independent_strata(evidence, executor, report)
-        else:
-            posterior, statistics = draw_posterior(
-                evidence, report=report, announce=progress is True
-            )
-    for name in ("log_weights", "stratum_log_weights"):
-        if name in posterior:
-            posterior[name.replace("log_", "")] = np.exp(posterior[name])
+        posterior, statistics = draw_posterior(
+            evidence, executor=executor, report=report, announce=progress is True
+        )
     state = FitState(
         evidence=evidence, posterior=posterior, sample_stats=statistics, versions=_versions()
     )
-    return Fit(state if "weights" in posterior else state.focused(None))
+    return Fit(state.completed())
 
 
 def _declared(arguments: Mapping[str, object]) -> dict[str, object]:

@@ -16,7 +16,8 @@ from scipy.special import log_softmax
 from threadpoolctl import threadpool_limits
 
 from bayesrank import Fit, Results
-from bayesrank.models.evidence import Evidence
+from bayesrank.models.evidence import evidence_of
+from bayesrank.models.groups import Focus
 from bayesrank.models.settings import Settings
 from bayesrank.posterior.state import FitState
 
@@ -30,16 +31,18 @@ def made_up_state(n_algorithms, n_strata):
     centres = np.linspace(0, -4, n_algorithms) + rng.normal(0, 0.5, (n_strata, n_algorithms))
     log_weights = log_softmax(rng.normal(centres, 0.2, (4, 1000, *centres.shape)), axis=-1)
     results = Results.from_orderings(np.argsort(-centres).tolist())
-    settings = Settings(prior=(1.0,) * n_algorithms, by=("instance",) if n_strata > 1 else ())
+    settings = Settings(
+        prior=(1.0,) * n_algorithms, by=("instance",) * (n_strata > 1), independent=n_strata > 1
+    )
     posterior = xr.Dataset({"log_weights": ((*DRAWS, "algorithm"), log_weights[:, :, 0])})
     if n_strata > 1:
         posterior["stratum_log_weights"] = ((*DRAWS, "stratum", "algorithm"), log_weights)
     return FitState(
-        evidence=Evidence(results=results, settings=settings),
+        evidence=evidence_of(results, settings),
         posterior=posterior,
         sample_stats=xr.Dataset({"diverging": (DRAWS, np.zeros((4, 1000), dtype=bool))}),
         versions={},
-    ).focused(None)
+    ).focused(Focus())
 
 
 def seconds(work):

@@ -13,7 +13,7 @@ from scipy import stats
 from scipy.special import log_softmax
 from studies import Floats, as_results, from_flat_prior, print_table, quiet_fit, scores_from
 
-from bayesrank.models.priors import TAU_SCALE
+from bayesrank.models.terms.strata import TAU_SCALE
 
 Study = tuple[Any, dict[str, Any], dict[str, Floats]]
 SAMPLING = {"chains": 1, "draws": 500}

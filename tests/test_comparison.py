@@ -4,7 +4,7 @@ import xarray as xr
 from scipy.special import log_softmax
 
 import bayesrank as br
-from bayesrank.models.evidence import Evidence
+from bayesrank.models.evidence import evidence_of
 from bayesrank.models.settings import Settings
 from bayesrank.posterior.state import WEIGHT_DIMS, FitState
 
@@ -17,7 +17,7 @@ def fit_with(results, concentration, **settings):
     options = Settings(prior=(1.0,) * len(concentration), **settings)
     return br.Fit(
         FitState(
-            evidence=Evidence(results=results, settings=options),
+            evidence=evidence_of(results, options),
             posterior=xr.Dataset(
                 {name: (WEIGHT_DIMS, values) for name, values in variables.items()},
                 coords | {"algorithm": list(results.algorithms)},

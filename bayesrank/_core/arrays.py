@@ -1,5 +1,6 @@
 """Array types, and groups of equal rows in sorted arrays."""
 
+from collections.abc import Iterator
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -15,6 +16,10 @@ Ints: TypeAlias = NDArray[np.integer[Any]]
 Bools: TypeAlias = NDArray[np.bool_]
 
 MAX_DENSE_CELLS = 200_000_000
+# Numbers per block: a few such arrays fit in the processor's cache.
+BLOCK_SIZE = 2**17
+# Above this, a weight and its reciprocal are ordinary floats.
+SAFE_LOG_WEIGHT = -650.0
 
 
 def as_floats(values: object) -> Floats:
@@ -79,3 +84,16 @@ def distinct_rows(rows: NDArray[np.generic]) -> tuple[Ints, Ints]:
     keys = packed.view(np.dtype((np.void, packed.itemsize * packed.shape[1]))).ravel()
     _, first, which = np.unique(keys, return_index=True, return_inverse=True)
     return first, which
+
+
+def spans(n_items: int, item_size: int, block_size: int = BLOCK_SIZE) -> Iterator[slice]:
+    """Consecutive slices of at least one item, which hold about `block_size` numbers each."""
+    step = max(block_size // max(item_size, 1), 1)
+    return (slice(start, min(start + step, n_items)) for start in range(0, n_items, step))
+
+
+def normalised(log_weights: Floats) -> Floats:
+    """`log_softmax` without SciPy's overhead, which would be most of the cost of a small search."""
+    shifted = log_weights - log_weights.max(axis=-1, keepdims=True)
+    shifted -= np.log(np.exp(shifted).sum(axis=-1, keepdims=True))
+    return np.asarray(shifted)

@@ -247,3 +247,15 @@ def _fixed(value: float, decimals: int, grouping: str = "") -> str:
 def counted(count: float, noun: str) -> str:
     """A number with its noun, such as "1 instance" or "1,200 runs"."""
     return f"{format_count(count)} {noun}{'' if count == 1 else 's'}"
+
+
+def joined(names: Iterable[str], limit: int = 6) -> str:
+    """A list within a sentence.
+
+    >>> joined(["GA"]), joined(["GA", "SA", "RS"]), joined("abcde", 2)
+    ('GA', 'GA, SA and RS', 'a, b and 3 others')
+    """
+    words = list(names)
+    if len(words) > limit + 1:
+        words = [*words[:limit], f"{len(words) - limit:,} others"]
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))

@@ -1,13 +1,21 @@
-"""Handing independent pieces of work to an executor."""
+"""Handing independent pieces of work to an executor, and keeping BLAS from splitting its own."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor
+from contextlib import contextmanager
+from functools import cache
+from threading import RLock
 from typing import TypeVar
+
+from threadpoolctl import ThreadpoolController
 
 from bayesrank._core.errors import InputError
 
 Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
+
+_blas_lock = RLock()
+_blas = cache(ThreadpoolController)
 
 
 def run_tasks(
@@ -36,3 +44,10 @@ def run_tasks(
         for future in futures:
             future.cancel()
     return outcomes
+
+
+@contextmanager
+def repeatable_algebra() -> Iterator[None]:
+    """One BLAS thread: sums split over threads round differently, which would change the draws."""
+    with _blas_lock, _blas().limit(limits=1, user_api="blas"):
+        yield

@@ -32,9 +32,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_choice(
         parser,
         "--table",
-        ["summary", "pairs", "strata", "curve", "changes"],
+        ["summary", "pairs", "strata", "curve", "changes", "specialists"],
         "a row per algorithm, per pair, per stratum and algorithm, per covariate value and "
-        "algorithm, or per change of leader along the covariate",
+        "algorithm, per change of leader along the covariate, or per algorithm on its wins against "
+        "its lower places",
     )
     add_level(parser)
     add_choice(parser, "--interval", ["equal-tailed", "hdi"], "the kind of credible interval")
@@ -49,6 +50,8 @@ def run(arguments: argparse.Namespace) -> None:
         raise InputError("`--table strata` needs strata. Name their descriptor in `by=`.")
     if arguments.table in {"curve", "changes"} and len(options["covariates"] or ()) != 1:
         raise InputError(f"`--table {arguments.table}` needs exactly one name in `covariates=`.")
+    if arguments.table == "specialists" and arguments.model != "two-stage":
+        raise InputError('`--table specialists` needs `model="two-stage"`.')
     if arguments.save:
         check_writable(arguments.save, keep=arguments.files)
     results = read_results(arguments)
@@ -78,6 +81,5 @@ def _table(fit: "Fit", name: str, interval: Keywords) -> "pd.DataFrame":
         curve = fit.curve(**interval).drop_dims("observed")
         table = curve.to_dataframe().rename_axis([curve.attrs["covariate"], "algorithm"])
         return mark(table, probabilities=table.columns)
-    return {"summary": fit.summary, "pairs": fit.pairwise, "strata": fit.per_stratum}[name](
-        **interval
-    )
+    queries = {"pairs": fit.pairwise, "strata": fit.per_stratum, "specialists": fit.specialists}
+    return queries.get(name, fit.summary)(**interval)

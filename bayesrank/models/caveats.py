@@ -27,7 +27,7 @@ def data_warnings(evidence: Evidence) -> list[BayesrankWarning]:
         )
     if settings.combine_runs in {"weight", "pool"}:
         messages += _unequal_runs(evidence)
-    several = len(results.instances) > 1 and not evidence.by_instance
+    several = len(results.instances) > 1 and not evidence.model.by_instance
     if settings.combine_runs == "pool" and several and evidence.rankings.unit == "run":
         messages.append(
             '`combine_runs="pool"` counts each run as an instance. Runs of one instance are alike, '

@@ -12,12 +12,13 @@ from numpy.typing import ArrayLike
 from bayesrank._core.errors import InputError, listing, unknown_name
 from bayesrank._core.options import Option
 from bayesrank._core.validation import check_choice, check_nonnegative
-from bayesrank.data.descriptors.strata import Strata, value_text
+from bayesrank.data.descriptors.strata import Strata, stratify, value_text
 from bayesrank.data.rankings.gaps import count_gaps, never_ran
 from bayesrank.data.results import Results
 from bayesrank.data.selection import as_list, descriptor_name, positions_of, subset
-from bayesrank.models.evidence import Evidence
+from bayesrank.models.evidence import Evidence, evidence_of
 from bayesrank.models.settings import FIT_OPTIONS, OPTION_OF_SETTING, Settings, check_names
+from bayesrank.models.terms import StrataTerm
 
 Prior: TypeAlias = float | Mapping[str, float] | ArrayLike | Literal["learned"]
 Shares: TypeAlias = Mapping[Any, float] | ArrayLike | Literal["equal", "observed"]
@@ -53,18 +54,18 @@ def checked_evidence(results: Results, options: Mapping[str, object]) -> Evidenc
         if concentrations != "learned":
             concentrations = tuple(np.array(concentrations)[ran].tolist())
     settings = Settings(prior=concentrations, **given)
-    evidence = Evidence(results=results, settings=settings)
-    _check_structure(evidence, shares)
-    if evidence.strata:
-        settings = replace(settings, shares=_shares(shares, evidence.strata, results))
-        evidence = Evidence(results=results, settings=settings)
+    strata = stratify(results, settings.by) if settings.by else None
+    _check_structure(results, settings, strata, shares)
+    if strata:
+        settings = replace(settings, shares=_shares(shares, strata, results))
+    evidence = evidence_of(results, settings)
     _check_size(evidence)
     return evidence
 
 
 def options_of(evidence: Evidence) -> dict[str, Any]:
     """The options of `bayesrank.fit` behind `evidence`, in a form that suits a larger study too."""
-    settings, strata, results = evidence.settings, evidence.strata, evidence.results
+    settings, strata, results = evidence.settings, evidence.model.find(StrataTerm), evidence.results
     options = {option.name: getattr(settings, name) for name, option in OPTION_OF_SETTING.items()}
     options["shares"] = "equal"
     if settings.prior != "learned":
@@ -72,7 +73,7 @@ def options_of(evidence: Evidence) -> dict[str, Any]:
         options["prior"] = by_name if len(set(settings.prior)) > 1 else settings.prior[0]
     if strata and settings.shares:
         by_label = dict(zip(strata.labels, settings.shares, strict=True))
-        options["shares"] = "observed" if evidence.has_observed_shares else by_label
+        options["shares"] = "observed" if strata.by_size else by_label
     return options
 
 
@@ -122,24 +123,23 @@ def _concentrations(
     return tuple(float(value) for value in values)
 
 
-def _check_structure(evidence: Evidence, shares: Shares) -> None:
-    settings, algorithms = evidence.settings, evidence.results.algorithms
+def _check_structure(
+    results: Results, settings: Settings, strata: Strata | None, shares: Shares
+) -> None:
+    algorithms = results.algorithms
     if len(algorithms) < 2:
         raise InputError(
-            f"{evidence.results.reading.source} has scores of one algorithm only, "
+            f"{results.reading.source} has scores of one algorithm only, "
             f"'{algorithms[0]}', so there is nothing to rank. Give at least two."
         )
-    if settings.by and settings.covariates:
-        raise InputError("A fit takes `by=` or `covariates=`, not both. Leave one out.")
     if not settings.by and (
         settings.independent or not (isinstance(shares, str) and shares == "equal")
     ):
         option = "`independent=True`" if settings.independent else "`shares=`"
         raise InputError(f"{option} concerns strata. Name their descriptor in `by=`.")
-    if evidence.strata and len(evidence.strata.labels) == 1:
+    if strata and len(strata.labels) == 1:
         raise InputError(
-            f"Every instance has {evidence.strata.labels[0]}, so there is one stratum only. "
-            "Leave out `by=`."
+            f"Every instance has {strata.labels[0]}, so there is one stratum only. Leave out `by=`."
         )
 
 
@@ -150,7 +150,7 @@ def _check_size(evidence: Evidence) -> None:
             f"There are {n_algorithms:,} algorithms, and a fit takes at most {MAX_ALGORITHMS:,}. "
             "Select fewer, or check that algorithms and instances are not swapped."
         )
-    n_groups = len(evidence.shares)
+    n_groups = len(evidence.model.coords.get("stratum", ())) or 1
     if settings.chains * settings.draws * n_groups * n_algorithms > MAX_STORED_VALUES:
         coarser = ", or a coarser descriptor" if n_groups > 1 else ""
         raise InputError(

@@ -46,6 +46,13 @@ class Settings:
     or None for equal ones. `seed` repeats the draws when it is passed as `rng`.
     """
 
+    model: Literal["plackett-luce", "two-stage"] = _declare(
+        "plackett-luce",
+        "Model",
+        "two-stage gives the first place weights of its own, and is the one to quote",
+        section="model",
+        choices={"plackett-luce": "Plackett-Luce", "two-stage": "Two-stage"},
+    )
     prior: tuple[float, ...] | Literal["learned"] = _declare(
         1.0,
         "Prior",

@@ -1,35 +1,47 @@
 """The answer along a covariate, and where its leader changes."""
 
-from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 import xarray as xr
 from numpy.typing import ArrayLike
-from scipy.special import softmax
 
 from bayesrank._core.arrays import Floats
-from bayesrank._core.errors import InputError, ModelWarning, listing, unknown_name, warn
+from bayesrank._core.errors import InputError, ModelWarning, warn
 from bayesrank._core.formatting import format_number
 from bayesrank._core.validation import check_probability
 from bayesrank.data.descriptors.covariates import Covariate
+from bayesrank.models.groups import Focus
+from bayesrank.models.terms import CovariatesTerm
 from bayesrank.posterior import observed, strength
 from bayesrank.posterior.estimate import IntervalKind, check_interval, credible_interval
-from bayesrank.posterior.groups import check_values, extrapolation_warnings, outside_text
 from bayesrank.posterior.state import FitState
 
 _N_POINTS = 100
+# Between these, differences of log-weights are taken as straight, which without strata they are.
+_N_KNOTS = 31
 _CHANGE_COLUMNS = ["before", "after", "median", "ci_low", "ci_high", "prob_change", "extrapolated"]
 
 
-@dataclass(frozen=True, kw_only=True)
-class _Lines:
-    """Log-weights as `intercept + slope * standardised value`, each of shape (draw, algorithm)."""
+class _Path:
+    """One covariate moves. The others stay at their means, or where the focus has put them."""
 
-    covariate: Covariate
-    intercept: Floats
-    slope: Floats
-    held: dict[str, float]
+    def __init__(self, state: FitState, name: str | None) -> None:
+        self._state, self._term = state, state.model.need(CovariatesTerm)
+        self.covariate = self._term.named(name)
+        self.held = {
+            other: state.focus.fixed.get(self._term.column(other), float(other.restore(0)))
+            for other in self._term.covariates
+            if other != self.covariate
+        }
+
+    def log_weights(self, value: float) -> Floats:
+        """Of shape (draw, algorithm), over the strata that the fit covers."""
+        term, point = self._term, {**self.held, self.covariate: value}
+        fixed = {term.column(covariate): x for covariate, x in point.items()}
+        focus = self._state.focus.narrowed(term.name, "", fixed=fixed)
+        return self._state.mixture_at(focus).overall()
 
 
 def curve(
@@ -41,8 +53,8 @@ def curve(
 ) -> xr.Dataset:
     """See `Fit.curve`."""
     check_interval(level, interval)
-    lines = _lines(state, name)
-    covariate = lines.covariate
+    path = _Path(state, name)
+    covariate = path.covariate
     if values is None:
         spaced = np.geomspace if covariate.logarithmic else np.linspace
         points = spaced(covariate.low, covariate.high, _N_POINTS)
@@ -50,13 +62,12 @@ def curve(
         points = np.asarray(pd.to_numeric(np.ravel(values), errors="coerce"), dtype=float)
         if not points.size:
             raise InputError("`values=` is empty. Give at least one number.")
-        check_values(covariate, points)
-        for doubt in extrapolation_warnings(covariate, points):
-            warn(str(doubt), ModelWarning)
+        covariate.check(points)
+        for message in covariate.extrapolations(points):
+            warn(message, ModelWarning)
     rows = []
-    for standard in covariate.standardise(points):
-        log_weights = lines.intercept + lines.slope * standard
-        weights = softmax(log_weights, axis=1)
+    for log_weights in map(path.log_weights, points):
+        weights = np.exp(log_weights)
         low, high = credible_interval(weights.T, level, interval)
         rows.append([weights.mean(axis=0), low, high, strength.prob_strongest(log_weights)])
     columns = zip(
@@ -70,9 +81,7 @@ def curve(
         .assign_attrs(
             covariate=covariate.descriptor,
             scale="log" if covariate.logarithmic else "linear",
-            held=", ".join(
-                f"{other}={format_number(value)}" for other, value in lines.held.items()
-            ),
+            held=", ".join(f"{c.descriptor}={format_number(x)}" for c, x in path.held.items()),
             level=level,
             interval=interval,
             direction=results.direction,
@@ -83,21 +92,19 @@ def curve(
 def leader_changes(state: FitState, name: str | None, level: float) -> pd.DataFrame:
     """See `Fit.leader_changes`."""
     level = check_probability("level", level)
-    lines, algorithms = _lines(state, name), state.evidence.results.algorithms
-    covariate = lines.covariate
+    path, algorithms = _Path(state, name), state.model.algorithms
+    covariate = path.covariate
     low, high = covariate.standardise([covariate.low, covariate.high])
+    knots = np.linspace(2 * low - high, 2 * high - low, _N_KNOTS)
+    log_weights = np.array([path.log_weights(value) for value in covariate.restore(knots)])
     rows = []
-    for before, after in _successive_leaders(
-        lines.intercept.mean(axis=0), lines.slope.mean(axis=0)
-    ):
-        lead = lines.intercept[:, before] - lines.intercept[:, after]
-        gain = lines.slope[:, after] - lines.slope[:, before]
-        # Where `after` does not gain, it is either ahead from the start or never catches up.
-        crossing = np.where(gain > 0, lead / np.where(gain > 0, gain, 1), np.copysign(np.inf, lead))
+    for before, after, where in _successive_leaders(log_weights.mean(axis=1)):
+        lead = log_weights[..., before] - log_weights[..., after]
+        crossing = knots[0] + _crossings(lead, where) * (knots[1] - knots[0])
         ends = np.quantile(crossing, [0.5, (1 - level) / 2, (1 + level) / 2], method="inverted_cdf")
         outside = not low <= ends[0] <= high
-        near = 2 * low - high <= ends[0] <= 2 * high - low
-        if outside and not (near and np.mean(gain > 0) >= level):
+        near = knots[0] <= ends[0] <= knots[-1]
+        if outside and not (near and np.isfinite(crossing).mean() >= level):
             continue
         within = np.mean((low <= crossing) & (crossing <= high))
         median, ci_low, ci_high = covariate.restore(ends)
@@ -108,59 +115,41 @@ def leader_changes(state: FitState, name: str | None, level: float) -> pd.DataFr
             part = "The" if outside else "Part of the interval for the"
             warn(
                 f"{part} change of leader from '{algorithms[before]}' to '{algorithms[after]}', at "
-                f"{covariate.descriptor} = {format_number(median, 3)}, {outside_text(covariate)}",
+                f"{covariate.descriptor} = {format_number(median, 3)}, {covariate.outside}",
                 ModelWarning,
             )
     return pd.DataFrame(rows, columns=_CHANGE_COLUMNS).rename_axis("change")
 
 
-def _successive_leaders(intercept: Floats, slope: Floats) -> list[tuple[int, int]]:
-    """Neighbours on the upper envelope of the lines, from left to right."""
-    leader, changes = int(np.argmin(slope)), []
-    while (steeper := np.flatnonzero(slope > slope[leader])).size:
-        crossings = (intercept[leader] - intercept[steeper]) / (slope[steeper] - slope[leader])
-        changes.append((leader, leader := int(steeper[np.argmin(crossings)])))
-    return changes
+def _successive_leaders(means: Floats) -> list[tuple[int, int, float]]:
+    """Neighbours on the upper envelope of curves (knot, algorithm), and where they meet."""
+    places = np.linspace(0, len(means) - 1, 100 * len(means))
+    fine = [np.interp(places, np.arange(len(means)), curve) for curve in means.T]
+    leaders = enumerate(pairwise(np.argmax(fine, axis=0).tolist()))
+    return [(before, after, places[at]) for at, (before, after) in leaders if before != after]
 
 
-def _lines(state: FitState, name: str | None) -> _Lines:
-    design = state.evidence.design
-    if design is None:
-        raise InputError('This fit has no covariates. Fit with, say, `covariates="log(size)"`.')
-    names = [covariate.descriptor for covariate in design.covariates]
-    if name is None and len(names) > 1:
-        raise InputError(f"This fit has several covariates. Name one of {listing(names)}.")
-    matches = [
-        position
-        for position, covariate in enumerate(design.covariates)
-        if name is None
-        or name.casefold() in {covariate.descriptor.casefold(), covariate.label.casefold()}
-    ]
-    if not matches:
-        raise unknown_name("covariate", name, names)
-    moving = matches[0]
-    point = design.matrix(state.focus.values)[0] if state.focus else np.zeros(len(names))
-    held = {
-        covariate.descriptor: float(covariate.restore(point[position]))
-        for position, covariate in enumerate(design.covariates)
-        if position != moving
-    }
-    point[moving] = 0
-    n_algorithms = len(state.evidence.results.algorithms)
-    return _Lines(
-        covariate=design.covariates[moving],
-        intercept=state.log_weights_at(point[None]).reshape(-1, n_algorithms),
-        slope=state.posterior["slopes"].values[:, :, moving].reshape(-1, n_algorithms),
-        held=held,
-    )
+def _crossings(lead: Floats, near: float) -> Floats:
+    """Where each draw's lead (knot, draw) is lost, in knots: the place closest to `near`.
+
+    The end pieces go on for ever. A lead that is never lost gives inf, and one never held -inf.
+    """
+    start, drop = np.arange(len(lead) - 1)[:, None], lead[:-1] - lead[1:]
+    with np.errstate(divide="ignore", invalid="ignore"):
+        share = lead[:-1] / drop
+    inside = ((share >= 0) | (start == 0)) & ((share <= 1) | (start == len(start) - 1))
+    places = np.where(inside & (drop > 0), start + share, np.inf)
+    closest = places[np.abs(places - near).argmin(axis=0), np.arange(lead.shape[1])]
+    return np.where(np.isfinite(closest), closest, np.copysign(np.inf, lead[len(lead) // 2]))
 
 
 def _observed(state: FitState, covariate: Covariate) -> xr.Dataset:
-    """Win shares at each value seen, whatever the other covariates are."""
-    rankings = state.evidence.rankings
-    column = pd.to_numeric(state.evidence.results.descriptors[covariate.descriptor])
-    of_ranking = column.to_numpy(dtype=float)[rankings.instance_index]
-    seen = np.unique(of_ranking)
+    """Win shares at each value seen in the strata covered, whatever the other covariates are."""
+    groups, rankings = state.model.groups, state.evidence.rankings
+    covered = groups.within(Focus(kept=state.focus.kept)).of_instance >= 0
+    column = groups.columns[state.model.need(CovariatesTerm).column(covariate)]
+    of_ranking = np.where(covered, column[groups.of_instance], np.nan)[rankings.instance_index]
+    seen = np.unique(of_ranking[~np.isnan(of_ranking)])
     parts = [rankings.take(of_ranking == value) for value in seen]
     dims = ("observed", "algorithm")
     return xr.Dataset(

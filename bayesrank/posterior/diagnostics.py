@@ -8,10 +8,10 @@ import pandas as pd
 import xarray as xr
 from scipy.special import chdtri
 
-from bayesrank._core.arrays import Bools, Floats
+from bayesrank._core.arrays import SAFE_LOG_WEIGHT, Bools, Floats, spans
 from bayesrank._core.errors import ConvergenceWarning, listing
 from bayesrank._core.formatting import format_count, format_estimate, mark
-from bayesrank.posterior.blocks import SAFE_LOG_WEIGHT, spans
+from bayesrank.models.terms import StrataTerm
 from bayesrank.posterior.convergence import FEWEST_DRAWS, mcse_of_mean, rhat_and_ess
 from bayesrank.posterior.state import FitState
 
@@ -19,15 +19,6 @@ RHAT_LIMIT = 1.01
 FEWEST_EFFECTIVE_DRAWS = 400
 _FALSE_ALARM_RATE = 0.02
 _COLUMNS = ["rhat", "ess_bulk", "ess_tail", "mcse"]
-# The variables beside the overall weights, and whether each is diagnosed as a weight.
-_PARAMETERS = {
-    "stratum_log_weights": True,
-    "population_log_weights": True,
-    "centre_log_weights": True,
-    "slopes": False,
-    "tau": False,
-    "concentration": False,
-}
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -75,11 +66,11 @@ def diagnose(state: FitState) -> Diagnostics:
     """Diagnose the weights, and every other variable that the answers rest on."""
     posterior = state.posterior
     chains, draws = posterior.sizes["chain"], posterior.sizes["draw"]
-    names = [name for name in _PARAMETERS if name in posterior]
+    names = _parameters(state)
     numbers = np.concatenate(
         [
             _statistics(posterior["log_weights"].values, as_weights=True),
-            *(_statistics(posterior[name].values, as_weights=_PARAMETERS[name]) for name in names),
+            *(_statistics(posterior[name].values, as_weights="weights" in name) for name in names),
         ]
     )
     rhat, ess_bulk, ess_tail, _, saturated = numbers.T
@@ -114,7 +105,7 @@ def convergence_warnings(diagnostics: Diagnostics, state: FitState) -> list[Conv
         messages.append(_mixing_message(diagnostics))
     if diagnostics.divergences:
         remedy = "a larger `prior=`"
-        if "tau" in state.posterior:
+        if state.model.find(StrataTerm) and not state.model.copies:
             remedy = f"fewer strata in `by=`, `independent=True`, or {remedy}"
         messages.append(
             f"{diagnostics.divergences:,} of {diagnostics.chains * diagnostics.draws:,} draws "
@@ -122,6 +113,15 @@ def convergence_warnings(diagnostics: Diagnostics, state: FitState) -> list[Conv
             f"`rng=` gives the same answer, or try {remedy}."
         )
     return [ConvergenceWarning(message) for message in messages]
+
+
+def _parameters(state: FitState) -> list[str]:
+    """The variables beside the overall weights. A scaled one shows in the weights that it makes."""
+    parts = state.model.parts
+    own = [part.variable.recorded for part in parts if not part.scale]
+    others = [v.recorded for v in state.model.variables if all(v != p.variable for p in parts)]
+    names = dict.fromkeys(["stratum_log_weights", *own, *reversed(others)])
+    return [name for name in names if name != "log_weights" and name in state.posterior]
 
 
 def _statistics(values: Floats, *, as_weights: bool) -> Floats:

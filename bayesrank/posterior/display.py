@@ -25,8 +25,11 @@ def caption(state: FitState, level: float | None, interval: IntervalKind) -> str
     results, rankings = state.evidence.results, state.rankings
     sentences = [
         f"{len(results.algorithms):,} algorithms{_evidence_text(state)}; {results.direction}.",
-        f"Probabilities are on a new {rankings.unit}{_scope_text(state)}.",
+        f"Probabilities are on a new {rankings.unit}"
+        f"{state.model.scope(state.focus, state.mixture.groups)}.",
     ]
+    if len(state.model.family.stages) > 1:
+        sentences.append(f"The model is {state.model.family.name}.")
     if (depth := rankings.depth) and depth < len(results.algorithms) - 1:
         places = "place counts" if depth == 1 else f"{depth} places count"
         sentences.append(f"Only the first {places}.")
@@ -106,21 +109,3 @@ def _evidence_text(state: FitState) -> str:
     if state.rankings.unit == "run":
         return f" in {counted(state.rankings.unit_count.sum(), 'run')} on {instances}"
     return f" on {instances}"
-
-
-def _scope_text(state: FitState) -> str:
-    evidence, focus = state.evidence, state.focus
-    if focus and focus.kind == "new stratum":
-        return f" of a new stratum of {', '.join(evidence.settings.by)}"
-    scope = f" with {focus.label}" if focus else ""
-    n_groups = len(state.mixture.shares)
-    if n_groups == 1:
-        return scope
-    if evidence.design:
-        return f"{scope}, averaged over the observed {', '.join(evidence.settings.covariates)}"
-    weighing = "equally"
-    if evidence.settings.shares:
-        weighing = "by their sizes" if evidence.has_observed_shares else "by the given shares"
-    return (
-        f"{scope}, over {n_groups:,} strata of {', '.join(evidence.settings.by)} counted {weighing}"
-    )

@@ -16,18 +16,9 @@ from bayesrank._core.validation import Seed, check_count, check_probability
 from bayesrank.data.results import Results
 from bayesrank.data.selection import positions_of
 from bayesrank.models.caveats import data_warnings
+from bayesrank.models.families import ranks
 from bayesrank.models.settings import Settings
-from bayesrank.posterior import (
-    curves,
-    display,
-    frames,
-    groups,
-    observed,
-    orders,
-    rank_frames,
-    ranks,
-    strength,
-)
+from bayesrank.posterior import curves, display, frames, groups, observed, rank_frames, strength
 from bayesrank.posterior.checks import Check, Influence, PriorSensitivity, routine_warnings
 from bayesrank.posterior.checks.influence import influence
 from bayesrank.posterior.checks.pointwise import log_likelihood_group
@@ -37,6 +28,7 @@ from bayesrank.posterior.containers import arviz_container
 from bayesrank.posterior.diagnostics import Diagnostics, convergence_warnings, diagnose
 from bayesrank.posterior.estimate import Estimate, IntervalKind, estimate_of
 from bayesrank.posterior.planning import Plan, plan
+from bayesrank.posterior.specialists import specialists, specialists_in_words
 from bayesrank.posterior.state import FitState
 
 
@@ -220,7 +212,8 @@ class Fit:
                 f"{algorithms!r} is not an order. Give a list of two or more algorithms, best "
                 "first, each once."
             )
-        draws = orders.order_draws(self._state.mixture, order, len(order))
+        shape = self._state.posterior["weights"].shape[:2]
+        draws = self._state.mixture.prob_order(order, len(order)).reshape(shape)
         return estimate_of(draws, level, interval)
 
     def prob_rank(self) -> pd.DataFrame:
@@ -285,7 +278,7 @@ class Fit:
             If so many orders are almost equally probable that the search cannot finish.
         """
         n_orders, n_places = check_count("n", n), self._checked_places(places)
-        found = orders.probable_orders(self._state.mixture, n_orders, n_places)
+        found = self._state.mixture.probable_orders(n_orders, n_places)
         return rank_frames.order_frame(self.algorithms, *found)
 
     def probable_strength_orders(self, n: int = 5, *, places: int | None = None) -> pd.DataFrame:
@@ -304,12 +297,36 @@ class Fit:
         """
         return strength.smallest_set(self.prob_strongest(), check_probability("level", level))
 
+    def specialists(
+        self, *, level: float = 0.95, interval: IntervalKind = "equal-tailed"
+    ) -> pd.DataFrame:
+        """Who wins more or less often than its lower places suggest. It needs the two-stage model.
+
+        Parameters
+        ----------
+        level, interval
+            As in `summary`.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A row per algorithm, by falling `excess`.
+
+            - `prob_best`: as in `summary`.
+            - `later_weight`: what `prob_best` would be if the first place went as the others do.
+            - `excess`, `ci_low`, `ci_high`: their difference. `prob_excess`: that it is positive.
+            - `wins`: "more" or "less", where the interval leaves out 0 and the difference is at
+              least 0.02; else empty.
+        """
+        return specialists(self._state, level, interval)
+
     def at(self, /, **values: Any) -> "Fit":
         """The fit of a stratum, of a group of strata, or at the covariates' values.
 
         With strata, give a value or a list of values for some of the descriptors, as in
         `fit.at(Size=5000)`; the strata that match count by their shares. With covariates, give a
-        number for each, in the descriptor's own unit.
+        number for each, in the descriptor's own unit. With both, give either or both: the answer
+        is averaged over whichever you leave out.
         """
         return Fit(groups.at(self._state, values))
 
@@ -337,6 +354,7 @@ class Fit:
         ----------
         covariate : str, optional
             Needed where there are several. The others stay at their means, or where `at` put them.
+            Strata count by their shares at every value.
         values : array, optional
             In the descriptor's own unit. By default 100 across the range seen.
         level, interval
@@ -443,7 +461,8 @@ class Fit:
         return display.fit_html(self._state, self.summary(), self._notes())
 
     def _notes(self) -> list[str]:
-        return [repr(self.diagnostics), *(f"Warning: {warning}" for warning in self.warnings)]
+        notes = filter(None, [specialists_in_words(self._state), repr(self.diagnostics)])
+        return [*notes, *(f"Warning: {warning}" for warning in self.warnings)]
 
     @property
     def _log_weights(self) -> Floats:
@@ -451,7 +470,7 @@ class Fit:
 
     @cached_property
     def _rank_probabilities(self) -> Floats:
-        return ranks.rank_probabilities(self._state.mixture)
+        return self._state.model.family.prob_ranks(*self._state.mixture.rows())
 
     @cached_property
     def _strength_ranks(self) -> Floats:
@@ -479,6 +498,11 @@ class Fit:
         if not len(positions):
             raise InputError("No algorithm is named. Give at least one name.")
         return [int(position) for position in positions]
+
+
+def state_of(fit: Fit) -> FitState:
+    """What a fit holds, for the layers that build on it."""
+    return fit._state
 
 
 def load(path: str | os.PathLike[str]) -> Fit:

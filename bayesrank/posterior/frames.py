@@ -1,13 +1,15 @@
 """The summary and the pairwise table, with the algorithms best first."""
 
+from itertools import chain
+
 import numpy as np
 import pandas as pd
 from scipy.special import logsumexp
 
-from bayesrank._core.arrays import Floats, Ints
+from bayesrank._core.arrays import Floats, Ints, spans
 from bayesrank._core.formatting import mark
 from bayesrank.data.units.bootstrap import DRAWS
-from bayesrank.posterior import model_free, observed, pairs, strength
+from bayesrank.posterior import model_free, observed, strength
 from bayesrank.posterior.diagnostics import Diagnostics
 from bayesrank.posterior.estimate import IntervalKind, check_interval, credible_interval, describe
 from bayesrank.posterior.state import FitState
@@ -64,7 +66,7 @@ def summary_frame(
             "prob_best": mean_weights(state),
             **spread,
             "prob_strongest": strongest,
-            "expected_rank": pairs.expected_ranks(state.mixture),
+            "expected_rank": state.mixture.expected_ranks,
             "win_share": observed.win_share(state.rankings),
             "mean_rank": observed.mean_rank(state),
             "n": observed.whole_if_possible(observed.n_units(state.rankings)),
@@ -135,9 +137,10 @@ def _beat_matrices(state: FitState, level: float, interval: IntervalKind) -> Flo
     """The mean, sd and interval of the chance that i beats j, as four matrices."""
     n_algorithms = len(state.evidence.results.algorithms)
     matrices = np.zeros((4, n_algorithms, n_algorithms))
-    for first in range(n_algorithms - 1):
+    batches = spans(n_algorithms - 1, n_algorithms * state.mixture.n_draws, 2**23)
+    firsts = (range(batch.start, batch.stop) for batch in batches)
+    for first, draws in enumerate(chain.from_iterable(map(state.mixture.prob_beats, firsts))):
         later = slice(first + 1, None)
-        draws = pairs.beat_draws(state.mixture, first, later)
         mean, sd = draws.mean(axis=1), draws.std(axis=1)
         low, high = credible_interval(np.sort(draws, axis=1), level, interval)
         matrices[:, first, later] = mean, sd, low, high

@@ -17,7 +17,6 @@ from bayesrank._core.formatting import counted, format_percent, format_probabili
 from bayesrank._core.reprs import Printable, Section
 from bayesrank._core.validation import Seed, check_probability, fix_seed
 from bayesrank.posterior import frames, strength
-from bayesrank.posterior.blocks import by_draw
 from bayesrank.posterior.checks.effective_size import posterior_worth
 from bayesrank.posterior.checks.remedies import diagnose_wins
 from bayesrank.posterior.display import caption
@@ -214,8 +213,11 @@ def _first_enough(
 def _contenders(state: FitState, strongest: Floats, risk: float) -> pd.DataFrame:
     overall, order = frames.joined_draws(state), frames.best_first(state)
     leads = np.zeros(overall.shape, dtype=bool)
-    winners = np.column_stack([overall.argmax(axis=1), by_draw(state.mixture).argmax(axis=2)])
-    np.put_along_axis(leads, winners, True, axis=1)
+    np.put_along_axis(leads, overall.argmax(axis=1)[:, None], True, axis=1)
+    done = 0
+    for block in state.mixture.blocks():
+        own = leads[done : (done := done + block.shape[1])]
+        np.put_along_axis(own, block[0].argmax(axis=2), True, axis=1)
     counts = diagnose_wins(state).counts
     underrated = counts.misfit() & (counts.gap > 0)
     candidates = order[::-1][~underrated[order[::-1]]]

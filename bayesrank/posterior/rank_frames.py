@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
 
 from bayesrank._core.arrays import Floats, Ints
@@ -10,7 +11,6 @@ from bayesrank._core.formatting import mark
 from bayesrank._core.validation import check_count, check_probability
 from bayesrank.posterior.diagnostics import Diagnostics
 from bayesrank.posterior.frames import algorithm_index, best_first, share_error
-from bayesrank.posterior.ranks import rank_quantiles
 from bayesrank.posterior.state import FitState
 
 _MOST_ALGORITHMS_IN_FULL = 8
@@ -39,7 +39,7 @@ def rank_frame(state: FitState, probabilities: Floats, error: float) -> pd.DataF
 
 def interval_frame(state: FitState, probabilities: Floats, level: float) -> pd.DataFrame:
     """See `Fit.rank_intervals`."""
-    columns = rank_quantiles(probabilities, check_probability("level", level))
+    columns = _rank_quantiles(probabilities, check_probability("level", level))
     return pd.DataFrame(columns, index=algorithm_index(state)).iloc[best_first(state)]
 
 
@@ -57,3 +57,19 @@ def order_frame(
         return mark(frame, probabilities=errors, mcse=errors)
     # Full orders are often far less probable than 0.001, and then print to significant digits.
     return mark(frame, probabilities=["probability"]) if probabilities.min() >= 0.01 else frame
+
+
+def _rank_quantiles(probabilities: Floats, level: float) -> dict[str, Ints | Floats]:
+    """Each row's median rank, its equal-tailed interval, and the probability inside that."""
+    below = np.cumsum(probabilities, axis=1)
+    tail, rounding = (1 - level) / 2, 1e-12
+    low = (below[:, :-1] <= tail + rounding).sum(axis=1)
+    high = (below[:, :-1] < 1 - tail - rounding).sum(axis=1)
+    rank = np.arange(probabilities.shape[1])
+    inside = (low[:, None] <= rank) & (rank <= high[:, None])
+    return {
+        "median": (below[:, :-1] < 0.5 - rounding).sum(axis=1) + 1,
+        "ci_low": low + 1,
+        "ci_high": high + 1,
+        "prob_inside": np.minimum((probabilities * inside).sum(axis=1), 1),
+    }

@@ -3,92 +3,60 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal
 
 import numpy as np
 import xarray as xr
-from scipy.special import log_softmax, logsumexp
 
-from bayesrank._core.arrays import Bools, Floats, Ints
+from bayesrank._core.arrays import Bools, Floats
 from bayesrank.data.rankings.rankings import Rankings
 from bayesrank.data.results import Results
 from bayesrank.data.selection import subset
+from bayesrank.models.description import Model
 from bayesrank.models.evidence import Evidence
+from bayesrank.models.groups import UNCOVERED, Focus
+from bayesrank.models.terms import StrataTerm
+from bayesrank.posterior.mixture import Mixture
 
-UNCOVERED = -1
 WEIGHT_DIMS = ("chain", "draw", "algorithm")
-
-
-@dataclass(frozen=True, kw_only=True)
-class Focus:
-    """The part of a model that a fit answers for, where that is not the whole study.
-
-    `groups` are the positions of the strata, or of the observed covariate values, that it covers,
-    and `values` the covariates' values. `label` reads like "Size=5000".
-    """
-
-    kind: Literal["strata", "new stratum", "covariates"]
-    label: str
-    groups: tuple[int, ...] = ()
-    values: Mapping[str, float] = field(default_factory=dict)
-
-
-@dataclass(frozen=True, kw_only=True, eq=False)
-class Mixture:
-    """A new instance falls into a group with chance `shares`, and is ranked by its weights.
-
-    The flat model has one group. Whatever concerns a new instance is the share-weighted mean of
-    the groups' probabilities, and never comes from their mean weights.
-
-    Attributes
-    ----------
-    log_weights : ndarray of shape (chain, draw, group, algorithm)
-        Each group's weights add up to 1.
-    instance_group : ndarray of shape (n_instances,)
-        The group of each instance of the whole study, or `UNCOVERED`.
-    """
-
-    log_weights: Floats
-    shares: Floats
-    instance_group: Ints
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class FitState:
     """The evidence and the draws.
 
-    `posterior` always has `weights` and `log_weights`, which are those of `focus`. With strata it
-    has `stratum_weights` and `stratum_log_weights`, and if they are hierarchical also
-    `population_log_weights`, `new_stratum_log_weights` and `tau`. With covariates it has
-    `centre_log_weights` and `slopes`, and with a learned prior `concentration`.
-    `sample_stats` has `diverging`, `energy`, `lp`, `n_steps`, `step_size` and `tree_depth`.
+    `posterior` has the model's variables, and `weights` and `log_weights`, which are those of
+    `focus`. `completed` says what else.
     """
 
     evidence: Evidence
     posterior: xr.Dataset
     sample_stats: xr.Dataset
     versions: Mapping[str, str]
-    focus: Focus | None = None
+    focus: Focus = field(default_factory=Focus)
+
+    @property
+    def model(self) -> Model:
+        """The description of the model."""
+        return self.evidence.model
 
     @cached_property
     def mixture(self) -> Mixture:
         """The groups that the answer covers."""
-        evidence, focus = self.evidence, self.focus
-        groups = np.arange(len(evidence.shares)) if focus is None else np.array(focus.groups, int)
-        renumbered = np.full(len(evidence.shares), UNCOVERED)
-        renumbered[groups] = np.arange(len(groups))
-        shares = evidence.shares[groups] if len(groups) > 1 else np.ones(1)
-        return Mixture(
-            log_weights=self._group_log_weights(),
-            shares=shares / shares.sum(),
-            instance_group=renumbered[evidence.instance_group],
-        )
+        draws = {
+            str(name): variable.values.reshape(-1, *variable.shape[2:])
+            for name, variable in self.posterior.variables.items()
+            if variable.ndim > 1
+        }
+        return Mixture(model=self.model, groups=self.model.groups.within(self.focus), draws=draws)
+
+    def mixture_at(self, focus: Focus) -> Mixture:
+        """The groups of another focus."""
+        return replace(self.mixture, groups=self.model.groups.within(focus))
 
     @property
     def covered(self) -> Bools:
         """Which instances the answer covers. A new stratum or covariate value covers none."""
-        group = self.evidence.instance_group
-        return np.isin(group, self.focus.groups) if self.focus else np.ones(len(group), dtype=bool)
+        return self.mixture.groups.of_instance != UNCOVERED
 
     @cached_property
     def rankings(self) -> Rankings:
@@ -104,31 +72,39 @@ class FitState:
             return study
         return subset(study, self.covered, np.ones(len(study.algorithms), dtype=bool))
 
-    def focused(self, focus: Focus | None) -> "FitState":
+    def focused(self, focus: Focus) -> "FitState":
         """The state whose `weights` are the share-weighted mean over the groups of `focus`."""
-        mixture = replace(self, focus=focus).mixture
-        with np.errstate(divide="ignore"):
-            log_shares = np.log(mixture.shares)[:, None]
-        log_weights = np.stack([logsumexp(c + log_shares, axis=1) for c in mixture.log_weights])
-        posterior = self.posterior.assign(
-            weights=(WEIGHT_DIMS, np.exp(log_weights)), log_weights=(WEIGHT_DIMS, log_weights)
-        )
-        return replace(self, posterior=posterior, focus=focus)
+        weights = self._labelled("weights", self.mixture_at(focus).overall())
+        return replace(self, posterior=self.posterior.assign(weights), focus=focus)
 
-    def log_weights_at(self, design_matrix: Floats) -> Floats:
-        """Log-weights of shape (chain, draw, point, algorithm) at standardised covariate values."""
-        centre, slopes = (self.posterior[name].values for name in ("centre_log_weights", "slopes"))
-        return np.asarray(log_softmax(centre[:, :, None] + design_matrix @ slopes, axis=-1))
+    def completed(self) -> "FitState":
+        """Given the draws of the model's variables, add what follows from them.
 
-    def _group_log_weights(self) -> Floats:
-        design, focus = self.evidence.design, self.focus
-        if design:
-            return self.log_weights_at(
-                design.matrix(focus.values if focus else design.groups.values)
-            )
-        if not self.evidence.strata:
-            return self.posterior["log_weights"].values[:, :, None]
-        if focus and focus.kind == "new stratum":
-            return self.posterior["new_stratum_log_weights"].values[:, :, None]
-        log_weights = self.posterior["stratum_log_weights"].values
-        return log_weights[:, :, list(focus.groups)] if focus else log_weights
+        That is the weights that were recorded as logarithms, `weights`, and with strata each one's
+        `stratum_weights` and, unless they are independent, an unseen stratum per draw.
+        """
+        model, posterior = self.model, self.posterior.copy()
+        rng = np.random.default_rng([self.evidence.settings.seed, 1])
+        for part in model.parts:
+            name = part.variable.name
+            if name not in posterior:
+                posterior[name] = np.exp(posterior[part.variable.recorded])
+            if model.term_of(part).partitions and f"new_{name}" not in posterior:
+                shape = [posterior.sizes[dim] for dim in WEIGHT_DIMS]
+                posterior[f"new_{name}"] = (WEIGHT_DIMS, part.variable.draw_row(shape, rng))
+        state, strata = replace(self, posterior=posterior), model.find(StrataTerm)
+        derived = {}
+        if strata and "stratum_weights" not in posterior:
+            each = [strata.one(Focus(), stratum) for stratum in strata.covered(Focus())]
+            by_stratum = np.stack([state.mixture_at(one).overall() for one in each], axis=1)
+            derived |= self._labelled("stratum_weights", by_stratum, "stratum")
+        if strata and not strata.independent and "new_stratum_log_weights" not in posterior:
+            unseen = state.mixture_at(strata.unseen(Focus())).overall()
+            derived |= self._labelled("new_stratum_weights", unseen)
+        state = replace(state, posterior=posterior.assign(derived))
+        return state if "weights" in posterior else state.focused(self.focus)
+
+    def _labelled(self, name: str, logs: Floats, *dims: str) -> dict[str, xr.Variable]:
+        shape = (self.posterior.sizes["chain"], self.posterior.sizes["draw"], *logs.shape[1:])
+        variable = xr.Variable(("chain", "draw", *dims, "algorithm"), logs.reshape(shape))
+        return {name: np.exp(variable), name.replace("weights", "log_weights"): variable}

@@ -19,8 +19,10 @@ from bayesrank.data.normalisation import PerInstance
 from bayesrank.data.overview import Counts, count
 from bayesrank.data.reading import BUDGET
 from bayesrank.data.results import Results
+from bayesrank.models.description import Model
+from bayesrank.models.terms import CovariatesTerm, StrataTerm
 from bayesrank.posterior.checks import Check
-from bayesrank.posterior.fit import Fit
+from bayesrank.posterior.fit import Fit, state_of
 from bayesrank.reporting.prose import spoken
 
 Outcome = TypeVar("Outcome")
@@ -88,6 +90,11 @@ class Findings:
     alpha: float
     test: str | None
 
+    @property
+    def model(self) -> Model:
+        """The description of the fit's model."""
+        return state_of(self.fit).model
+
     @cached_property
     def summary(self) -> pd.DataFrame:
         """The fit's summary."""
@@ -128,7 +135,7 @@ class Findings:
     @cached_property
     def strata(self) -> pd.DataFrame | None:
         """The summary of each stratum, where the fit covers several."""
-        if not self.fit.settings.by or not self.observed:
+        if not self.model.find(StrataTerm) or not self.observed:
             return None
         table = self.fit.per_stratum(level=self.level)
         return table if len(table) > len(self.summary) else None
@@ -136,8 +143,8 @@ class Findings:
     @cached_property
     def leader_changes(self) -> dict[str, pd.DataFrame]:
         """The changes of leader along each covariate, by its descriptor."""
-        design = self.fit._state.evidence.design
-        names = [covariate.descriptor for covariate in design.covariates] if design else []
+        term = self.model.find(CovariatesTerm)
+        names = [covariate.descriptor for covariate in term.covariates] if term else []
         return {name: self.fit.leader_changes(name, level=self.level) for name in names}
 
     @cached_property
@@ -177,7 +184,7 @@ def along_effort(
         shared = ("prior", "depth", "combine_runs", "missing", "tolerance", "chains", "draws")
         options = {name: getattr(fit.settings, name) for name in shared} | {"level": level}
         # A part of a fit has only its own instances, among which the strata may not vary.
-        if fit._state.focus is None:
+        if not state_of(fit).focus:
             grouping = ("by", "independent", "covariates")
             options |= {name: getattr(fit.settings, name) for name in grouping}
             options["shares"] = fit.settings.shares or "equal"

@@ -1,7 +1,7 @@
 """Small pieces of English, and the options that messages name."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import TypeAlias
 
 # Rewrites the Python keywords in a message, for the command line or the web page.
@@ -16,18 +16,6 @@ _EXPONENT = re.compile(r"(?<=\d)e\+?(-?)0*(\d+)$")
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _COLUMN_NAMES = {"prob_best": "P(best)", "prob_strongest": "P(strongest)", "win_share": "win share"}
 _COLUMN_NAME = re.compile(rf"(?<![\w'])({'|'.join(_COLUMN_NAMES)})(?![\w'])")
-
-
-def joined(names: Iterable[str], limit: int = 6) -> str:
-    """A list within a sentence.
-
-    >>> joined(["GA"]), joined(["GA", "SA", "RS"]), joined("abcde", 2)
-    ('GA', 'GA, SA and RS', 'a, b and 3 others')
-    """
-    words = list(names)
-    if len(words) > limit + 1:
-        words = [*words[:limit], f"{len(words) - limit:,} others"]
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
 def spoken(cell: str) -> str:

@@ -1,7 +1,7 @@
-"""The PyMC models: flat, with strata, and with covariates."""
+"""The PyMC graph of a model's description."""
 
-from dataclasses import dataclass
-from typing import Any, Literal
+from dataclasses import asdict
+from typing import Any
 
 import numpy as np
 import pymc as pm
@@ -9,116 +9,122 @@ import pytensor.tensor as pt
 from numpy.typing import NDArray
 from pytensor.tensor.special import log_softmax
 
-from bayesrank.models.evidence import Evidence
+from bayesrank.data.rankings.rankings import Rankings
+from bayesrank.models.description import Model
 from bayesrank.models.kernels import rows_of
-from bayesrank.models.priors import LOG_CONCENTRATION_SD, SLOPE_SD, TAU_SCALE
+from bayesrank.models.parameters import Part, Variable
+from bayesrank.models.terms import Intercept, StrataTerm
+from bayesrank.models.terms.strata import STRATUM
 from bayesrank.sampling.dirichlet import StableDirichlet
 from bayesrank.sampling.distribution import PlackettLuce
 
-
-@dataclass(frozen=True, kw_only=True)
-class Kind:
-    """What shapes a model's graph. Models of one kind differ in their data alone."""
-
-    structure: Literal["flat", "strata", "independent", "covariates"]
-    learned_prior: bool
+_PATTERN = ("group", "entrants", "tied", "depth", "count")
 
 
-def kind_of(evidence: Evidence) -> Kind:
-    """The kind of model that the settings ask for."""
-    settings = evidence.settings
-    learned = settings.prior == "learned"
-    if settings.by:
-        return Kind(
-            structure="independent" if settings.independent else "strata", learned_prior=learned
-        )
-    return Kind(structure="covariates" if settings.covariates else "flat", learned_prior=learned)
-
-
-def model_data(evidence: Evidence) -> dict[str, NDArray[Any]]:
-    """The values of the model's `pm.Data`, by name."""
-    rankings, prior = evidence.rankings, evidence.settings.prior
-    rows = rows_of(rankings, evidence.instance_group[rankings.instance_index])
+def model_data(model: Model, rankings: Rankings) -> dict[str, NDArray[Any]]:
+    """The values of the graph's `pm.Data`, by name."""
+    groups, intercept = model.groups, model.find(Intercept)
+    rows = rows_of(rankings, groups.of_instance[rankings.instance_index])
     entrants = np.sort(rows.order.view(np.uint32), axis=1).view(np.int32)  # the padding sorts last
+    fixed = intercept.prior if intercept and intercept.prior != "learned" else None
     data = {
-        "prior": np.ones(len(rankings.algorithms)) if prior == "learned" else np.array(prior),
+        "prior": np.array(fixed) if fixed else np.ones(len(model.algorithms)),
         "observed_order": rows.order,
         "entrants": entrants,
         "tied": rows.tied.astype(np.int32),
         "depth": rows.n_placed,
         "count": rows.count,
         "group": rows.group,
-        "shares": evidence.shares,
     }
-    if evidence.design:
-        data["design"] = evidence.design.matrix(evidence.design.groups.values)
+    if model.varies:
+        data |= {"shares": groups.shares, "group_sizes": groups.sizes}
+    for term in model.terms:
+        if term.rows:
+            basis = term.basis(groups)
+            data[_rows_name(term.rows)] = basis.rows.astype(np.int32)
+            data[_design_name(term.rows)] = basis.values
+            data[f"n_{term.rows[0]}"] = np.array(model.shape(term.rows)[0], dtype=np.int32)
     return data
 
 
-def model_coords(evidence: Evidence) -> dict[str, list[str]]:
-    """The labels of the model's dimensions."""
-    coords = {"algorithm": list(evidence.results.algorithms)}
-    if evidence.strata:
-        coords["stratum"] = evidence.strata.labels
-    if evidence.design:
-        coords["covariate"] = [covariate.label for covariate in evidence.design.covariates]
-    return coords
-
-
-def build(evidence: Evidence) -> Any:
+def build(model: Model, rankings: Rankings) -> Any:
     """The `pm.Model`. Every shape follows from its data, so that one compilation serves all."""
-    kind, values = kind_of(evidence), model_data(evidence)
-    with pm.Model(coords=model_coords(evidence)) as model:
-        prior = pm.Data("prior", values["prior"], dims="algorithm")
-        if kind.learned_prior:
-            per_stratum = {"dims": "stratum"} if kind.structure == "independent" else {}
-            concentration = pm.LogNormal("concentration", 0, LOG_CONCENTRATION_SD, **per_stratum)
-            prior = prior * concentration[..., None]
-        if kind.structure == "flat":
-            weights = StableDirichlet("weights", prior, dims="algorithm", shape=prior.shape)
-            log_weights = pm.Deterministic("log_weights", pt.log(weights), dims="algorithm")[None]
-        else:
-            shares = pm.Data("shares", values["shares"])
-            if kind.structure == "covariates":
-                log_weights = _along_covariates(prior, pm.Data("design", values["design"]))
-            else:
-                strata = _hierarchical if kind.structure == "strata" else _independent
-                log_weights = strata(prior, shares.shape[0])
-            overall = pt.logsumexp(pt.log(shares)[:, None] + log_weights, axis=0)
-            pm.Deterministic("log_weights", overall, dims="algorithm")
-            pm.Deterministic("weights", pt.exp(overall), dims="algorithm")
-        pattern = ("group", "entrants", "tied", "depth", "count")
+    with pm.Model(coords=model.coords) as graph:
+        for name, values in model_data(model, rankings).items():
+            pm.Data(name, values, dims="algorithm" if name == "prior" else None)
+        for variable in model.variables:
+            _declare(graph, variable, model.copies)
+        stages = [_log_weights(graph, model, stage) for stage in range(len(model.family.stages))]
+        _add_answers(graph, model, log_softmax(stages[0], axis=-1))
         PlackettLuce(
             "orderings",
-            log_weights=log_weights,
-            **{name: pm.Data(name, values[name]) for name in pattern},
-            observed=pm.Data("observed_order", values["observed_order"]),
+            **dict(zip(model.family.stages, stages, strict=True)),
+            **asdict(model.family),
+            **{name: graph[name] for name in _PATTERN},
+            observed=graph["observed_order"],
         )
-    return model
+    return graph
 
 
-def _hierarchical(prior: Any, n_strata: Any) -> Any:
-    dims = ("stratum", "algorithm")
-    weights = StableDirichlet("population_weights", prior, dims="algorithm", shape=prior.shape)
-    population = pm.Deterministic("population_log_weights", pt.log(weights), dims="algorithm")
-    tau = pm.HalfNormal("tau", TAU_SCALE)
-    z = pm.ZeroSumNormal("z", shape=(n_strata, prior.shape[0]), dims=dims)
-    log_weights = log_softmax(population + tau * z, axis=-1)
-    pm.Deterministic("stratum_weights", pt.exp(log_weights), dims=dims)
-    return pm.Deterministic("stratum_log_weights", log_weights, dims=dims)
+def coefficients(graph: Any, part: Part, stage: int) -> Any:
+    """What a part adds to a stage, in the shape of its variable."""
+    product = graph[part.variable.recorded]
+    for name in (part.scale, part.loadings[stage]):
+        if isinstance(name, str):
+            product = product * pt.shape_padright(graph[name], len(part.variable.dims))
+    return product
 
 
-def _independent(prior: Any, n_strata: Any) -> Any:
-    dims = ("stratum", "algorithm")
-    weights = StableDirichlet(
-        "stratum_weights", prior, dims=dims, shape=(n_strata, prior.shape[-1])
-    )
-    return pm.Deterministic("stratum_log_weights", pt.log(weights), dims=dims)
+def _declare(graph: Any, variable: Variable, copies: tuple[str, ...]) -> None:
+    dims = (*copies, *variable.dims)
+    sizes = [graph["prior"].shape[0] if d == "algorithm" else graph[f"n_{d}"] for d in dims]
+    layout = {"dims": dims, "shape": tuple(sizes)} if dims else {}
+    if variable.prior != "Dirichlet":
+        getattr(pm, variable.prior)(variable.name, **dict(variable.arguments), **layout)
+        return
+    prior = graph["prior"]
+    if variable.concentration:
+        prior = prior * graph[variable.concentration][..., None]
+    weights = StableDirichlet(variable.name, prior, **layout)
+    pm.Deterministic(variable.recorded, pt.log(weights), dims=dims)
 
 
-def _along_covariates(prior: Any, design: Any) -> Any:
-    weights = StableDirichlet("centre_weights", prior, dims="algorithm", shape=prior.shape)
-    centre = pm.Deterministic("centre_log_weights", pt.log(weights), dims="algorithm")
-    shape = (design.shape[1], prior.shape[0])
-    slopes = pm.ZeroSumNormal("slopes", SLOPE_SD, shape=shape, dims=("covariate", "algorithm"))
-    return log_softmax(centre + (design[:, :, None] * slopes).sum(axis=1), axis=-1)
+def _log_weights(graph: Any, model: Model, stage: int) -> Any:
+    """Of shape (group, algorithm), up to a constant in each group."""
+    summands = []
+    for part in model.parts:
+        if not part.loadings[stage]:
+            continue
+        values, rows = coefficients(graph, part, stage), model.term_of(part).rows
+        copy = (graph[_rows_name(model.copies)],) if model.copies else ()
+        if rows:
+            taken = values[(*copy, graph[_rows_name(rows)])]
+            summands.append((graph[_design_name(rows)][:, :, None] * taken).sum(axis=1))
+        else:
+            summands.append(values[copy][:, 0] if copy else values[None])
+    return sum(summands[1:], summands[0])
+
+
+def _add_answers(graph: Any, model: Model, by_group: Any) -> None:
+    """`weights` and `stratum_weights`, with their logarithms, unless they are sampled."""
+    answers = {"weights": by_group[0]}
+    if model.varies:
+        answers["weights"] = pt.logsumexp(pt.log(graph["shares"])[:, None] + by_group, axis=0)
+    if model.find(StrataTerm):
+        stratum, sizes = graph[_rows_name((STRATUM,))][:, 0], graph["group_sizes"][:, None]
+        totals = pt.zeros((graph[f"n_{STRATUM}"], by_group.shape[1]))
+        totals = pt.inc_subtensor(totals[stratum], sizes * pt.exp(by_group))
+        answers["stratum_weights"] = pt.log(totals / totals.sum(axis=1, keepdims=True))
+    for name, logs in answers.items():
+        if name not in graph.named_vars:
+            dims = (STRATUM, "algorithm")[-logs.ndim :]
+            pm.Deterministic(name.replace("weights", "log_weights"), logs, dims=dims)
+            pm.Deterministic(name, pt.exp(logs), dims=dims)
+
+
+def _rows_name(rows: tuple[str, ...]) -> str:
+    return f"{rows[0]}_rows"
+
+
+def _design_name(rows: tuple[str, ...]) -> str:
+    return "design" if rows == ("covariate",) else f"{rows[0]}_design"

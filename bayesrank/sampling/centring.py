@@ -1,9 +1,9 @@
-"""Coordinates for the strata that suit any amount of data.
+"""Coordinates that suit any amount of data, for the parts that have a learned scale.
 
 Sampling `z` works where a stratum has little data, and sampling its log-weights where it has much.
-Here each stratum's likelihood is approximated by a normal one, and the sampler moves in the
-standardised distance from the conditional mean that follows. This changes the coordinates and
-not the posterior, so a poor approximation costs only time.
+Here the likelihood of each row of such a part is approximated by a normal one, and the sampler
+moves in the standardised distance from the conditional mean that follows. This changes the
+coordinates and not the posterior, so a poor approximation costs only time.
 """
 
 from typing import Any
@@ -11,83 +11,121 @@ from typing import Any
 import numpy as np
 import pytensor.tensor as pt
 from scipy.linalg import helmert
-from scipy.special import softmax
 
 from bayesrank._core.arrays import Floats
-from bayesrank.models.evidence import Evidence
-from bayesrank.models.kernels import total_log_likelihood
+from bayesrank._core.parallel import repeatable_algebra
+from bayesrank.data.rankings.rankings import Rankings
+from bayesrank.models.description import Model
+from bayesrank.models.parameters import Part
+from bayesrank.models.surface import Mode, Surface
+from bayesrank.sampling.builders import coefficients
 from bayesrank.sampling.problem import Substitution
-from bayesrank.sampling.whitening import repeatable_algebra
 
-_ROUNDS, _STEP, _LONGEST_MOVE = 20, 1e-5, 2.0
-
-
-def centred_strata(model: Any) -> Substitution:
-    """Write `z` in terms of the population's weights, the scale and standard normal coordinates."""
-    axes = pt.dtensor3("axes")
-    curvature, pull = pt.dmatrix("curvature"), pt.dmatrix("pull")
-    population, tau = model.replace_rvs_by_values([model["population_log_weights"], model["tau"]])
-    standard = model.rvs_to_values[model["z"]]
-    shrinkage = 1 / (1 + curvature * tau**2)
-    mean = (pull - curvature * (axes * population).sum(axis=-1)) * tau * shrinkage
-    z = (axes * (mean + pt.sqrt(shrinkage) * standard)[:, :, None]).sum(axis=1)
-    return Substitution(
-        values={standard: model.rvs_to_transforms[model["z"]].forward(z, *model["z"].owner.inputs)},
-        log_jacobian=pt.log(shrinkage).sum() / 2,
-        inputs=[axes, curvature, pull],
-    )
+_ROUNDS, _STEP = 6, 1e-5
 
 
-def normal_approximation(evidence: Evidence, prior: Floats) -> dict[str, Floats]:
-    """Each stratum's log-likelihood as sum(pull * x - curvature * x**2 / 2).
+def centred(graph: Any, model: Model) -> list[Substitution]:
+    """Write each scaled part in terms of the others and of standard normal coordinates."""
+    return [_substitution(graph, model, part) for part in model.parts if part.scale]
 
-    Here x = axes @ log-weights. It is taken near the posterior mode, which rounds of Newton's
-    method and EM approach.
+
+def normal_approximation(model: Model, rankings: Rankings, prior: Floats) -> dict[str, Floats]:
+    """The log-likelihood of each row of a scaled part as sum(pull * x - curvature * x**2 / 2).
+
+    Here x = axes @ (the row plus what it is centred on). It is taken near the posterior mode.
     """
-    rankings, n_strata, n_algorithms = evidence.rankings, len(evidence.shares), len(prior)
-    likelihood = total_log_likelihood(
-        rankings, evidence.instance_group[rankings.instance_index], n_strata
+    loadings = [np.array([[[bool(x)]] for x in part.loadings]) for part in model.parts]
+    surface = Surface(model, rankings, loadings)
+    mode, priors = _mode_and_priors(model, surface, prior)
+    log_weights, data = surface.log_weights(mode), {}
+    for position, part in enumerate(model.parts):
+        if not part.scale:
+            continue
+        basis, name, own = surface.bases[position], part.variable.name, mode.coefficients[position]
+        gradient, curvature, axes = _curvature(surface, log_weights, part, basis)
+        curvature = surface.discounted(position, curvature, priors)
+        for other in _centred_on(model, part):
+            values = mode.coefficients[at := model.parts.index(other)]
+            if other.term != part.term:
+                sized = basis.T * model.groups.sizes
+                means = (sized @ surface.bases[at]) / sized.sum(axis=1)[:, None]
+                data[f"{name} means of {other.term}"], values = means, means @ values
+            own = own + values
+        along = np.einsum("rai,nri->nra", axes, np.array([gradient, own]))
+        pull = along[0] + curvature * along[1]
+        data |= {f"{name} axes": axes, f"{name} curvature": curvature, f"{name} pull": pull}
+    return data
+
+
+def _centred_on(model: Model, part: Part) -> list[Part]:
+    """The parts that say the same as `part`, so that data tell of their sum alone."""
+    earlier = model.parts[: model.parts.index(part)]
+    partitions = model.term_of(part).partitions
+    return [p for p in earlier if p.loadings[part.stage] and (partitions or p.term == part.term)]
+
+
+def _substitution(graph: Any, model: Model, part: Part) -> Substitution:
+    variable, name = graph[part.variable.name], part.variable.name
+    axes = pt.dtensor3(f"{name} axes")
+    curvature, pull = pt.dmatrix(f"{name} curvature"), pt.dmatrix(f"{name} pull")
+    means: dict[str, Any] = {}
+    centre = pt.zeros((1, 1))
+    for other in _centred_on(model, part):
+        values = pt.atleast_2d(coefficients(graph, other, part.stage))
+        if other.term != part.term and model.term_of(other).rows:
+            matrix = means.setdefault(other.term, pt.dmatrix(f"{name} means of {other.term}"))
+            values = (matrix[:, :, None] * values).sum(axis=1)
+        centre = centre + values
+    centre, tau = graph.replace_rvs_by_values([centre, graph[part.scale]])
+    standard = graph.rvs_to_values[variable]
+    shrinkage = 1 / (1 + curvature * tau**2)
+    mean = (pull - curvature * (axes * centre[:, None]).sum(axis=-1)) * tau * shrinkage
+    z = (axes * (mean + pt.sqrt(shrinkage) * standard)[:, :, None]).sum(axis=1)
+    z = z if variable.ndim == 2 else z[0]
+    if transform := graph.rvs_to_transforms[variable]:
+        z = transform.forward(z, *variable.owner.inputs)
+    return Substitution(
+        values={standard: z},
+        log_jacobian=pt.log(shrinkage).sum() / 2,
+        inputs=[axes, curvature, pull, *means.values()],
     )
-    basis = helmert(n_algorithms)
-    population, strata, variance = np.zeros(n_algorithms), np.zeros((n_strata, n_algorithms)), 1.0
+
+
+def _mode_and_priors(model: Model, surface: Surface, prior: Floats) -> tuple[Mode, list[Floats]]:
+    """The mode, with the spread of each scaled part found by rounds of EM."""
+    priors = [
+        prior[None]
+        if part.variable.prior == "Dirichlet"
+        else np.array(dict(part.variable.arguments).get("sigma", 1.0) ** -2)
+        for part in model.parts
+    ]
+    mode = Mode(coefficients=[np.zeros_like(each) for each in surface.information])
+    for _ in range(_ROUNDS):
+        mode = surface.mode(priors, mode)
+        for position, part in enumerate(model.parts):
+            if part.scale:
+                known = surface.discounted(position, surface.information[position], priors)
+                variance = mode.coefficients[position] ** 2 + 1 / (known + priors[position])
+                priors[position] = np.array(1 / variance.mean())
+    return mode, priors
+
+
+def _curvature(
+    surface: Surface, log_weights: Floats, part: Part, basis: Any
+) -> tuple[Floats, Floats, Floats]:
+    """Per row: the gradient, and the Hessian's eigenvalues and their axes."""
+    n_algorithms = log_weights.shape[-1]
+    directions = helmert(n_algorithms, full=part.variable.prior != "ZeroSumNormal")
+
+    def gradient(move: Floats) -> Floats:
+        # Rows hardly interact, so one move of them all gives a column of every Hessian.
+        moved = log_weights.copy()
+        moved[part.stage] += move
+        return np.asarray(surface.likelihood(moved)[1][part.stage])
+
+    here = gradient(np.zeros(n_algorithms))
+    squared = (basis * basis).T
+    changes = [squared @ (here - gradient(_STEP * direction)) for direction in directions]
     with repeatable_algebra():
-        for _ in range(_ROUNDS):
-            gradient = likelihood(strata)[1]
-            # Strata do not interact, so one shift of them all gives a column of every Hessian.
-            changes = [gradient - likelihood(strata + _STEP * axis)[1] for axis in basis]
-            curvature, rotation = np.linalg.eigh(np.stack(changes, axis=1) @ basis.T / _STEP)
-            curvature, axes = np.maximum(curvature, 0), rotation.transpose(0, 2, 1) @ basis
-            pull = _along(axes, gradient) + curvature * _along(axes, strata)
-
-            shrinkage = 1 / (1 + curvature * variance)
-            weights = softmax(population)
-            precision = np.einsum(
-                "sa,sai,saj->ij", curvature * shrinkage, axes, axes, optimize=True
-            )
-            precision += prior.sum() * (
-                np.diag(weights) - np.outer(weights, weights)
-            ) + 1e-3 * np.eye(n_algorithms)
-            slope = _combined(axes, (pull - curvature * (axes @ population)) * shrinkage).sum(
-                axis=0
-            )
-            population += _limited(
-                np.linalg.solve(precision, slope + prior - prior.sum() * weights)
-            )
-            offsets = (pull - curvature * (axes @ population)) * shrinkage * variance
-            strata += _limited(population + _combined(axes, offsets) - strata)
-            variance = float(np.mean(offsets**2 + variance * shrinkage))
-    return {"axes": axes, "curvature": curvature, "pull": pull}
-
-
-def _along(axes: Floats, vectors: Floats) -> Floats:
-    return np.asarray(np.einsum("sai,si->sa", axes, vectors))
-
-
-def _combined(axes: Floats, coordinates: Floats) -> Floats:
-    return np.asarray(np.einsum("sai,sa->si", axes, coordinates))
-
-
-def _limited(step: Floats) -> Floats:
-    return np.asarray(
-        step / np.maximum(np.abs(step).max(axis=-1, keepdims=True) / _LONGEST_MOVE, 1)
-    )
+        curvature, rotation = np.linalg.eigh(np.stack(changes, axis=1) @ directions.T / _STEP)
+        return basis.T @ here, np.maximum(curvature, 0), rotation.transpose(0, 2, 1) @ directions

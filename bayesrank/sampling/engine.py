@@ -1,94 +1,108 @@
-"""From evidence to labelled draws."""
+"""From a model and its rankings to labelled draws."""
 
 from collections.abc import Callable
+from concurrent.futures import Executor
+from dataclasses import replace
 
 import numpy as np
 import xarray as xr
-from scipy.special import log_softmax
 
+from bayesrank._core.arrays import Floats
+from bayesrank._core.parallel import run_tasks
+from bayesrank.data.rankings.rankings import Rankings
+from bayesrank.models.description import Model
 from bayesrank.models.evidence import Evidence
-from bayesrank.sampling.builders import Kind, build, kind_of, model_coords, model_data
-from bayesrank.sampling.centring import centred_strata, normal_approximation
+from bayesrank.models.parameters import Variable
+from bayesrank.models.settings import Settings
+from bayesrank.models.terms.strata import STRATUM
+from bayesrank.sampling.builders import build, model_data
+from bayesrank.sampling.centring import centred, normal_approximation
 from bayesrank.sampling.nuts import draw
-from bayesrank.sampling.problem import Arrays, Problem, Tuning
+from bayesrank.sampling.problem import Problem, Tuning
 
-_RECORDED: dict[str, dict[str, tuple[str, ...]]] = {
-    "flat": {"log_weights": ("algorithm",)},
-    "strata": {
-        "stratum_log_weights": ("stratum", "algorithm"),
-        "population_log_weights": ("algorithm",),
-        "tau": (),
-    },
-    "covariates": {"centre_log_weights": ("algorithm",), "slopes": ("covariate", "algorithm")},
-}
-_TUNING = {
-    "flat": Tuning(warm_up=100, target_accept=0.8),
-    "covariates": Tuning(warm_up=150, target_accept=0.8),
-    "strata": Tuning(warm_up=300, target_accept=0.85),
+# How PyMC names a variable's unconstrained form, and how many values fewer its last axis has.
+_UNCONSTRAINED = {
+    "Dirichlet": ("_simplex__", 1),
+    "HalfNormal": ("_log__", 0),
+    "LogNormal": ("_log__", 0),
+    "ZeroSumNormal": ("_zerosum__", 1),
 }
 
 
 def draw_posterior(
-    evidence: Evidence, *, report: Callable[[float], None], announce: bool
+    evidence: Evidence,
+    *,
+    executor: Executor | None,
+    report: Callable[[float], None],
+    announce: bool,
 ) -> tuple[xr.Dataset, xr.Dataset]:
-    """The posterior and the sampler's statistics. Independent strata are not fitted here."""
-    kind, settings, coords = kind_of(evidence), evidence.settings, model_coords(evidence)
-    sizes = {dim: len(labels) for dim, labels in coords.items()}
-    start, data = _start(sizes), model_data(evidence)
-    if kind.structure == "strata":
-        data |= normal_approximation(evidence, data["prior"])
-    problem = Problem(
-        key=kind,
-        build=lambda: build(evidence),
+    """The draws of the model's variables, and the sampler's statistics."""
+    model, rankings, settings = evidence.model, evidence.rankings, evidence.settings
+    if not model.copies:
+        return _draw((model, rankings, settings), report, announce)
+    # The chains of independent strata, side by side, are chains of their joint posterior.
+    labels = np.array(model.coords[STRATUM], dtype=object)
+    seeds = np.random.default_rng(settings.seed).integers(2**32, size=len(labels)).tolist()
+    stratum = model.stratum_of_instance[rankings.instance_index]
+    tasks = [
+        (model.of_stratum(at), rankings.take(stratum == at), replace(settings, seed=seed))
+        for at, seed in enumerate(seeds)
+    ]
+    outcomes = run_tasks(_draw, tasks, executor=executor, report=report)
+    posterior, statistics = (xr.concat(parts, STRATUM) for parts in zip(*outcomes, strict=True))
+    names = zip(tasks[0][0].variables, model.variables, strict=True)
+    posterior = posterior.rename({own.recorded: whole.recorded for own, whole in names})
+    joint = statistics.max(STRATUM).assign(statistics[["lp", "energy", "n_steps"]].sum(STRATUM))
+    joint["step_size"] = statistics["step_size"].min(STRATUM)
+    posterior = posterior.assign_coords({STRATUM: labels}).transpose("chain", "draw", ...)
+    return posterior.map(lambda values: values.copy(data=np.ascontiguousarray(values))), joint
+
+
+def problem_of(model: Model, rankings: Rankings) -> Problem:
+    """What the sampler needs of a model without independent strata."""
+    data, scaled = model_data(model, rankings), [part for part in model.parts if part.scale]
+    tuning = Tuning(warm_up=100 if len(model.parts) == 1 else 150, target_accept=0.8)
+    if scaled:
+        data |= normal_approximation(model, rankings, data["prior"])
+        tuning = Tuning(warm_up=300, target_accept=0.85)
+    return Problem(
+        key=(model.family, model.variables, model.parts),
+        build=lambda: build(model, rankings),
         data=data,
-        start=start,
-        recorded={name: [sizes[dim] for dim in dims] for name, dims in _recorded(kind).items()},
-        tuning=_TUNING[kind.structure],
-        substitutions=lambda model: [centred_strata(model)] if kind.structure == "strata" else [],
-        standardised=["z_zerosum__"] if kind.structure == "strata" else [],
+        start=dict(_start(model, variable) for variable in model.variables),
+        recorded={variable.recorded: model.shape(variable.dims) for variable in model.variables},
+        tuning=tuning,
+        substitutions=lambda graph: centred(graph, model),
+        standardised=[_start(model, p.variable)[0] for p in scaled if model.term_of(p).partitions],
     )
-    values, sampled = draw(
-        problem,
+
+
+def _draw(
+    task: tuple[Model, Rankings, Settings],
+    report: Callable[[float], None] = lambda _: None,
+    announce: bool = False,
+) -> tuple[xr.Dataset, xr.Dataset]:
+    model, rankings, settings = task
+    values, statistics = draw(
+        problem_of(model, rankings),
         chains=settings.chains,
         draws=settings.draws,
         seed=settings.seed,
         report=report,
         announce=announce,
     )
-    variables = {
-        name: (("chain", "draw", *dims), values[name]) for name, dims in _recorded(kind).items()
-    }
     index = {"chain": np.arange(settings.chains), "draw": np.arange(settings.draws)}
-    labels = {dim: np.array(names, dtype=object) for dim, names in coords.items()}
-    posterior = xr.Dataset(variables, {**index, **labels})
-    if kind.structure == "strata":
-        posterior["new_stratum_log_weights"] = _new_stratum(posterior, settings.seed)
-    statistics = {name: (("chain", "draw"), values) for name, values in sampled.items()}
-    return posterior, xr.Dataset(statistics, index)
+    labels = {dim: np.array(names, dtype=object) for dim, names in model.coords.items()}
+    variables = {v.recorded: ((*index, *v.dims), values[v.recorded]) for v in model.variables}
+    return (
+        xr.Dataset(variables, {**index, **labels}),
+        xr.Dataset({name: (tuple(index), each) for name, each in statistics.items()}, index),
+    )
 
 
-def _recorded(kind: Kind) -> dict[str, tuple[str, ...]]:
-    return {**_RECORDED[kind.structure], **({"concentration": ()} if kind.learned_prior else {})}
-
-
-def _start(sizes: dict[str, int]) -> Arrays:
-    """Equal weights. PyMC's own initial point would cost a compilation for each study."""
-    n_free = sizes["algorithm"] - 1
-    shapes = {
-        "concentration_log__": (),
-        "weights_simplex__": (n_free,),
-        "population_weights_simplex__": (n_free,),
-        "centre_weights_simplex__": (n_free,),
-        "tau_log__": (),
-        "z_zerosum__": (sizes.get("stratum", 0), n_free),
-        "slopes_zerosum__": (sizes.get("covariate", 0), n_free),
-    }
-    return {name: np.zeros(shape) for name, shape in shapes.items()}
-
-
-def _new_stratum(posterior: xr.Dataset, seed: int) -> xr.DataArray:
-    """One unseen stratum per draw. The softmax removes the noise's mean, so it is zero-sum."""
-    population = posterior["population_log_weights"]
-    noise = np.random.default_rng([seed, 1]).normal(size=population.shape)
-    shifted = population.values + posterior["tau"].values[..., None] * noise
-    return population.copy(data=log_softmax(shifted, axis=-1))
+def _start(model: Model, variable: Variable) -> tuple[str, Floats]:
+    """PyMC's own initial point would cost a compilation for each study."""
+    suffix, n_bound = _UNCONSTRAINED.get(variable.prior, ("", 0))
+    shape = model.shape(variable.dims)
+    free = (*shape[:-1], shape[-1] - n_bound) if shape else ()
+    return variable.name + suffix, np.full(free, variable.start)

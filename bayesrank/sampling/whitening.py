@@ -1,24 +1,19 @@
 """Coordinates in which the posterior is close to a standard normal."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
-from threading import RLock
 
 import numpy as np
 from scipy.linalg import solve_triangular
-from threadpoolctl import ThreadpoolController
 
 from bayesrank._core.arrays import Floats
+from bayesrank._core.parallel import repeatable_algebra
 
 _MAX_NEWTON_STEPS, _MAX_HALVINGS = 100, 40
 _STEP = 1e-5
 # The mode only guides the sampler, so this close to it in log-density is close enough.
 _CLOSE_ENOUGH = 0.05
 _FLATTEST = 1e-4
-_blas_lock = RLock()
-_blas = cache(ThreadpoolController)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,13 +25,6 @@ class Whitening:
 
     centre: Floats
     factors: Floats
-
-
-@contextmanager
-def repeatable_algebra() -> Iterator[None]:
-    """One BLAS thread: sums split over threads round differently, which would change the draws."""
-    with _blas_lock, _blas().limit(limits=1, user_api="blas"):
-        yield
 
 
 def whiten(evaluate: Callable[[Floats], Floats], start: Floats, n_leading: int) -> Whitening:

@@ -4,7 +4,7 @@ import xarray as xr
 from scipy.special import log_softmax
 
 from bayesrank.data.results import Results
-from bayesrank.models.evidence import Evidence
+from bayesrank.models.evidence import evidence_of
 from bayesrank.models.settings import Settings
 from bayesrank.posterior.fit import Fit
 from bayesrank.posterior.state import WEIGHT_DIMS, FitState
@@ -19,9 +19,9 @@ def _fit_from_draws(log_weights, results=None, *, diverging=0, **settings):
         names = [f"a{number}" for number in range(n_algorithms)]
         results = Results.from_orderings([names] * n_instances)
     if by_instance:
-        settings.setdefault("by", ("instance",))
+        settings = {"by": ("instance",), "independent": True, **settings}
     options = Settings(prior=(1.0,) * n_algorithms, chains=chains, draws=draws, **settings)
-    evidence = Evidence(results=results, settings=options)
+    evidence = evidence_of(results, options)
     coords = {"chain": np.arange(chains), "draw": np.arange(draws)}
     divergent = (np.arange(chains * draws) < diverging).reshape(chains, draws)
     stats = xr.Dataset({"diverging": (WEIGHT_DIMS[:2], divergent)}, coords)
@@ -29,13 +29,13 @@ def _fit_from_draws(log_weights, results=None, *, diverging=0, **settings):
     prefix, dims = "", WEIGHT_DIMS
     if by_instance:
         prefix, dims = "stratum_", ("chain", "draw", "stratum", "algorithm")
-        coords["stratum"] = evidence.strata.labels
+        coords["stratum"] = evidence.model.coords["stratum"]
     variables = {"weights": np.exp(log_weights), "log_weights": log_weights}
     posterior = xr.Dataset({prefix + name: (dims, v) for name, v in variables.items()}, coords)
     state = FitState(
         evidence=evidence, posterior=posterior, sample_stats=stats, versions={"bayesrank": "0"}
     )
-    return Fit(state.focused(None) if by_instance else state)
+    return Fit(state.completed())
 
 
 @pytest.fixture(scope="session")

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -9,8 +10,7 @@ from hypothesis.extra.numpy import arrays
 from scipy.stats import rankdata
 
 from bayesrank.data.results import Results, from_records
-from bayesrank.posterior.fit import Fit
-from bayesrank.posterior.state import Focus
+from bayesrank.posterior.fit import Fit, load
 
 NAMES = list("abcd")
 
@@ -96,14 +96,13 @@ def test_a_focus_counts_only_its_own_instances(fit_from_draws):
     state = fit_from_draws(noise(2, 2), results, by=("size",))._state
     assert "over 2 strata of size counted equally" in Fit(state).caption()
 
-    small = Fit(state.focused(Focus(kind="strata", label="size=1", groups=(0,))))
+    small = Fit(state).at(size=1)
     assert small.summary().loc["a", ["win_share", "mean_rank", "n"]].tolist() == [1, 1, 2]
     assert "on 2 instances" in small.caption()
     assert "on a new instance with size=1." in small.caption()
 
-    posterior = state.posterior.assign(new_stratum_log_weights=state.posterior["log_weights"])
-    new = Fit(replace(state, posterior=posterior).focused(Focus(kind="new stratum", label="new")))
-    assert new.summary()["n"].tolist() == [0, 0]
+    new = load(Path(__file__).parent / "format_1" / "strata.nc").new_stratum()
+    assert not new.summary()["n"].any()
     assert new.summary()[["win_share", "mean_rank"]].isna().all(axis=None)
     assert (new.pairwise()[["wins", "ties", "losses"]] == 0).all(axis=None)
     assert pd.isna(new.tie_share)

@@ -9,16 +9,19 @@ from scipy import stats
 from scipy.special import log_softmax
 
 from bayesrank._core.errors import ConvergenceWarning, InputError
-from bayesrank.posterior import order_search, orders, ranks
-from bayesrank.posterior.blocks import components
+from bayesrank.models.families import order_search, orders, ranks
+from bayesrank.posterior import mixture
 
 SHARES = (0.6, 0.3, 0.1)
 
 
 def every_order(fit):
     """The definition, term by term: each ordering's probability on a new instance."""
-    mixture = fit._state.mixture
-    rows = mixture.log_weights.reshape(-1, *mixture.log_weights.shape[2:]).tolist()
+    draws = fit.idata.posterior
+    name, shares = "log_weights", [1]
+    if fit.settings.by:
+        name, shares = "stratum_log_weights", fit.settings.shares
+    rows = draws[name].values.reshape(-1, len(shares), len(fit.algorithms)).tolist()
 
     def chance(logs, order):
         terms = [
@@ -28,7 +31,7 @@ def every_order(fit):
 
     return {
         tuple(fit.algorithms[i] for i in order): np.mean(
-            [np.dot(mixture.shares, [chance(logs, order) for logs in draw]) for draw in rows]
+            [np.dot(shares, [chance(logs, order) for logs in draw]) for draw in rows]
         )
         for order in permutations(range(len(fit.algorithms)))
     }
@@ -85,7 +88,9 @@ def test_probable_orders_are_the_most_probable(case, places):
 @pytest.mark.parametrize("seed", range(6))
 def test_the_search_finds_what_listing_all_orders_finds(seed):
     rng = np.random.default_rng(seed)
-    log_weights = log_softmax(rng.normal(size=(30, 7)) * seed / 3 + rng.normal(size=7), axis=1)
+    log_weights = log_softmax(
+        rng.normal(size=(1 + seed % 2, 30, 7)) * seed / 3 + rng.normal(size=7), axis=-1
+    )
     chances = rng.dirichlet(np.ones(30))
     listed, probabilities = order_search.enumerate_orders(log_weights, chances)
     best = np.argsort(-probabilities)[:10]
@@ -109,7 +114,7 @@ def test_very_many_groups_still_get_exact_probabilities(fit_from_draws, monkeypa
     draws = 0.3 * np.random.default_rng(0).normal(size=(2, 50, 40, 4)) + [0, 1, 2.5, 4.5]
     fit = fit_from_draws(draws)
     exact = fit.probable_orders(3, places=2)
-    monkeypatch.setattr(orders, "_MOST_WEIGHTS_SEARCHED", 2000)
+    monkeypatch.setattr(mixture, "_MOST_SEARCHED", 2000)
     thinned = fit.probable_orders(3, places=2)
     assert thinned["order"].tolist() == exact["order"].tolist()
     assert thinned["probability"].to_numpy() == pytest.approx(exact["probability"].to_numpy())
@@ -124,7 +129,7 @@ def test_a_hopeless_search_is_refused(dirichlet_fit, monkeypatch):
 
 
 def test_simulated_ranks_agree_with_the_recursion(dirichlet_fit):
-    rows = components(dirichlet_fit(np.geomspace(30, 1, 9))._state.mixture)
+    rows = dirichlet_fit(np.geomspace(30, 1, 9))._state.mixture.rows()
     exact, simulated = (
         ranks.exact_rank_probabilities(*rows),
         ranks.simulated_rank_probabilities(*rows),

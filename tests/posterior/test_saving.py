@@ -16,8 +16,10 @@ from bayesrank._core.errors import DataWarning, InputError
 from bayesrank.data.logs.results import results_from_traces
 from bayesrank.data.reading import Reading
 from bayesrank.data.results import Results
+from bayesrank.models import evidence
+from bayesrank.models.groups import Focus
 from bayesrank.posterior.fit import Fit, load
-from bayesrank.posterior.state import Focus
+from bayesrank.posterior.storage.netcdf import read_groups, write_groups
 
 DESCRIPTORS = {
     "a/b": [1, 2**62, 3],
@@ -108,7 +110,9 @@ def test_the_focus_survives(fit_from_draws, reopened):
     whole = fit_from_draws(
         np.random.default_rng(0).normal(size=(2, 5, 3, 2)), shares=(0.5, 0.3, 0.2)
     )
-    fit = Fit(whole._state.focused(Focus(kind="strata", label="two", groups=(np.int64(0), 2))))
+    fit = Fit(
+        whole._state.focused(Focus(kept={"stratum": (np.int64(0), 2)}, labels={"strata": "two"}))
+    )
     loaded = reopened(fit)
     assert loaded._state.focus == fit._state.focus
     assert loaded.pairwise().equals(fit.pairwise())
@@ -174,6 +178,29 @@ def test_other_files_are_refused(saved, spoil, message):
 
 def test_a_newer_format_asks_for_an_upgrade(saved):
     with h5py.File(saved, "r+") as file:
-        file.attrs.update(bayesrank_format=2, saved_by="9.0")
-    with pytest.raises(InputError, match=r"format 2, from bayesrank 9\.0.*Upgrade"):
+        file.attrs.update(bayesrank_format=3, saved_by="9.0")
+    with pytest.raises(InputError, match=r"format 3, from bayesrank 9\.0.*Upgrade"):
+        load(saved)
+
+
+def test_a_changed_ranking_rule_leaves_a_saved_fit_as_it_was(saved, monkeypatch):
+    before = load(saved).summary()
+    monkeypatch.setattr(evidence, "to_rankings", None)
+    monkeypatch.setattr(evidence, "describe", None)
+    pd.testing.assert_frame_equal(load(saved).summary(), before)
+
+
+@pytest.mark.parametrize(
+    ("group", "key", "old", "new"),
+    [
+        ("/", "settings", '"depth"', '"novelty"'),
+        ("model", "terms", '"intercept"', '"novelty"'),
+        ("model", "family", '"plackett-luce"', '"novelty"'),
+    ],
+)
+def test_a_later_option_asks_for_an_upgrade(saved, group, key, old, new):
+    groups = read_groups(saved)
+    groups[group].attrs[key] = groups[group].attrs[key].replace(old, new)
+    write_groups(groups, saved)
+    with pytest.raises(InputError, match=r"uses 'novelty'.*Upgrade"):
         load(saved)

@@ -1,7 +1,7 @@
 """Numeric descriptors on which the log-weights depend linearly."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike
 
 from bayesrank._core.arrays import Floats
 from bayesrank._core.errors import InputError
-from bayesrank.data.descriptors.strata import Strata, stratify
+from bayesrank._core.formatting import format_number
+from bayesrank.data.descriptors.strata import value_text
 from bayesrank.data.results import Results
 from bayesrank.data.selection import descriptor
 
@@ -44,30 +45,38 @@ class Covariate:
         with np.errstate(over="ignore"):
             return np.exp(numbers) if self.logarithmic else numbers
 
+    def check(self, values: Floats) -> None:
+        """Refuse what it cannot be."""
+        if (bad := ~np.isfinite(values) | (self.logarithmic & (values <= 0))).any():
+            kind = "positive" if self.logarithmic else "finite"
+            raise InputError(f"'{self.descriptor}' is {values[bad][0]:g}. Give a {kind} number.")
 
-@dataclass(frozen=True, kw_only=True, eq=False)
-class CovariateDesign:
-    """The covariates, and the groups of instances that share their values."""
+    def extrapolations(self, values: Floats) -> list[str]:
+        """A warning's text, if any value lies outside the range seen."""
+        beyond = values[(values < self.low) | (values > self.high)]
+        return [f"{self.descriptor} = {format_number(x)} {self.outside}" for x in beyond[:1]]
 
-    covariates: tuple[Covariate, ...]
-    groups: Strata
+    @property
+    def outside(self) -> str:
+        """The end of a sentence about a value that is an extrapolation."""
+        return (
+            f"lies outside the range seen, {format_number(self.low)} to "
+            f"{format_number(self.high)}. The answer there assumes that the linear trend goes on; "
+            "add instances there to test it."
+        )
 
-    def matrix(self, values: Mapping[str, ArrayLike] | pd.DataFrame) -> Floats:
-        """Standardised values, of shape (n_points, n_covariates)."""
-        return np.column_stack([c.standardise(values[c.descriptor]) for c in self.covariates])
 
-
-def design_of(results: Results, terms: Sequence[str]) -> CovariateDesign:
-    """Read terms such as "radius" and "log(size)"."""
-    covariates = tuple(_covariate(results, term) for term in terms)
-    names = [covariate.descriptor for covariate in covariates]
+def read_covariates(results: Results, terms: Sequence[str]) -> dict[Covariate, Floats]:
+    """Read terms such as "radius" and "log(size)", each with its value on every instance."""
+    found = [_covariate(results, term) for term in terms]
+    names = [covariate.descriptor for covariate, _ in found]
     for name in names:
         if names.count(name) > 1:
             raise InputError(f"`covariates=` names '{name}' twice. Name each descriptor once.")
-    return CovariateDesign(covariates=covariates, groups=stratify(results, names))
+    return dict(found)
 
 
-def _covariate(results: Results, term: str) -> Covariate:
+def _covariate(results: Results, term: str) -> tuple[Covariate, Floats]:
     inner = None if term in results.descriptors else re.fullmatch(r"log\((.+)\)", term.strip())
     if not inner and term not in results.descriptors and re.fullmatch(r"\w+\(.+\)", term.strip()):
         raise InputError(
@@ -83,6 +92,7 @@ def _covariate(results: Results, term: str) -> Covariate:
             f"'{column.index[bad[0]]}'. A covariate needs a number on every instance; for "
             f'categories use `by="{name}"`.'
         )
+    values = np.array([float(value_text(x)) for x in values.tolist()])  # equal labels, one value
     if inner and values.min() <= 0:
         raise InputError(
             f"'{name}' is {values.min():g} on instance '{column.index[values.argmin()]}', which "
@@ -95,7 +105,7 @@ def _covariate(results: Results, term: str) -> Covariate:
         )
     scaled, count = np.log(values) if inner else values, results.data["count"].values
     centre = float(np.average(scaled, weights=count))
-    return Covariate(
+    covariate = Covariate(
         descriptor=name,
         logarithmic=bool(inner),
         centre=centre,
@@ -103,3 +113,4 @@ def _covariate(results: Results, term: str) -> Covariate:
         low=float(values.min()),
         high=float(values.max()),
     )
+    return covariate, values

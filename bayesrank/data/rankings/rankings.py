@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from bayesrank._core.arrays import Bools, Floats, Ints
+from bayesrank._core.arrays import Bools, Floats, Ints, group_sizes
 from bayesrank.data.units.table import Unit
 
 ABSENT = -1
@@ -61,6 +61,12 @@ class Rankings:
     def informative(self) -> Bools:
         """Which rankings compare anything: at least two took part, and one finished."""
         return (self.n_entrants > 1) & (self.n_finished > 0)
+
+    def tied_blocks(self) -> tuple[Ints, Ints]:
+        """For each place of each ranking: where its tied block starts, and how large it is."""
+        opens = ~self.tied.ravel()
+        starts, block = np.flatnonzero(opens), np.cumsum(opens).reshape(self.tied.shape) - 1
+        return (starts % self.tied.shape[1])[block], group_sizes(starts, len(opens))[block]
 
     def take(self, keep: Bools) -> "Rankings":
         """The marked rankings, which must make up whole units."""

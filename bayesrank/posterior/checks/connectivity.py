@@ -5,6 +5,7 @@ import numpy as np
 from bayesrank._core.arrays import Bools
 from bayesrank._core.errors import DataWarning, listing
 from bayesrank.data.rankings.rankings import ABSENT, Rankings
+from bayesrank.models.terms import StrataTerm
 from bayesrank.posterior.state import FitState
 
 _GROUPS_SHOWN = 4
@@ -28,19 +29,20 @@ def groups_that_never_meet(rankings: Rankings, keep: Bools | None = None) -> lis
 
 def connectivity_warning(state: FitState) -> DataWarning | None:
     """Warn where the answer between groups of algorithms is the prior's alone."""
-    evidence, rankings = state.evidence, state.evidence.rankings
+    rankings = state.evidence.rankings
     if len(groups := groups_that_never_meet(rankings)) > 1:
         return DataWarning(
             f"The algorithms fall into {_described(groups)}. How one group compares with another "
             "comes from the prior alone, and so does its share of prob_best. Run algorithms of "
             "different groups on the same instances, or fit each group by itself."
         )
-    if not (evidence.strata and evidence.settings.independent):
+    model = state.model
+    if not model.copies:
         return None
-    stratum = evidence.instance_group[rankings.instance_index]
+    strata, stratum = model.need(StrataTerm), model.stratum_of_instance[rankings.instance_index]
     split = {
-        evidence.strata.labels[index]: groups
-        for index in np.unique(evidence.instance_group[state.covered])
+        strata.labels[index]: groups
+        for index in strata.covered(state.focus)
         if len(groups := groups_that_never_meet(rankings, stratum == index)) > 1
     }
     if not split:

@@ -5,8 +5,8 @@ from scipy.special import softmax
 
 from bayesrank._core.arrays import Floats
 from bayesrank.data.rankings.rankings import ABSENT
+from bayesrank.models.families import Family
 from bayesrank.posterior import frames
-from bayesrank.posterior.blocks import by_draw
 from bayesrank.posterior.checks.study_design import Lineups, lineups_of
 from bayesrank.posterior.state import FitState
 
@@ -24,6 +24,7 @@ def posterior_worth(state: FitState, rng: np.random.Generator) -> float:
     first, second = frames.best_first(state)[:2]
     weights = frames.joined_draws(state, "weights")
     rankings = state.rankings if state.rankings.informative.any() else state.evidence.rankings
+    rankings = state.model.family.evidence_on_weights(rankings)
     lineups = lineups_of(rankings, np.zeros_like(rankings.instance_index), rankings.n_placed)
     allocation, shares = _allocation(state), state.mixture.shares
     groups = np.arange(len(shares))
@@ -31,9 +32,9 @@ def posterior_worth(state: FitState, rng: np.random.Generator) -> float:
         groups = rng.choice(groups, _MOST_GROUPS, replace=False)
     cells = len(groups) * lineups.entrants.shape[1] * weights.shape[1]
     n_rankings = int(np.clip(_CELL_BUDGET // cells, _FEWEST_RANKINGS, _MOST_RANKINGS))
-    variances = []
+    variances, means = [], sum(np.exp(block[0]).sum(axis=0) for block in state.mixture.blocks())
     for group in groups:
-        mean = np.maximum(np.exp(by_draw(state.mixture)[:, group]).mean(axis=0), 1e-200)
+        mean = np.maximum(means[group] / len(weights), 1e-200)
         slope = -mean * (mean[first] - mean[second])
         slope[[first, second]] += mean[first], -mean[second]
         information = _information(np.log(mean), _sampled(lineups, n_rankings, rng), rng)
@@ -48,7 +49,7 @@ def posterior_worth(state: FitState, rng: np.random.Generator) -> float:
 def _allocation(state: FitState) -> Floats:
     """The share of the units that each group has; equal shares if there are none."""
     rankings, mixture = state.rankings, state.mixture
-    group = mixture.instance_group[rankings.instance_index]
+    group = mixture.groups.of_instance[rankings.instance_index]
     units = np.bincount(group, rankings.count, len(mixture.shares))
     units = np.where(units > 0, units, 1)
     return np.asarray(units / units.sum())
@@ -61,7 +62,7 @@ def _sampled(lineups: Lineups, n_rankings: int, rng: np.random.Generator) -> Lin
 
 def _information(log_weights: Floats, lineups: Lineups, rng: np.random.Generator) -> Floats:
     """The Fisher information of one ranking about the log-weights, from simulated ones."""
-    order, n_algorithms = lineups.simulate(log_weights[None], rng), len(log_weights)
+    order, n_algorithms = lineups.simulate(Family(), log_weights[None, None], rng), len(log_weights)
     place = np.full((len(order), n_algorithms + 1), ABSENT)
     np.put_along_axis(place, order, np.arange(order.shape[1]), axis=1)  # padding: the last column
     row, stage = np.nonzero(np.arange(order.shape[1]) < lineups.n_placed[:, None])

@@ -16,7 +16,6 @@ from scipy.special import fdtrc
 
 from bayesrank._core.arrays import Floats, Ints
 from bayesrank.data.rankings.rankings import ABSENT, Rankings
-from bayesrank.posterior.checks.study_design import spread_draws, tied_blocks
 from bayesrank.posterior.state import FitState
 
 _SIGNIFICANCE = 0.01
@@ -90,7 +89,7 @@ def mending_descriptors(
     """The most telling `by=` or `covariates=` that brings the expected wins close to `wins`."""
     if state.evidence.results.descriptors.columns.empty:
         return None
-    races = _races(state, rankings, algorithm)
+    races = _races(state, state.model.family.evidence_on_weights(rankings), algorithm)
     unmoved = np.zeros(len(races.count))
     gap, (slope, _) = abs(wins - races.expected_wins(unmoved)), races.slope_and_curvature(unmoved)
     tested = _tested_candidates(state, races, slope)
@@ -103,14 +102,14 @@ def mending_descriptors(
 
 def _races(state: FitState, rankings: Rankings, algorithm: int) -> _Races:
     row, place = np.nonzero((rankings.order == algorithm) & rankings.informative[:, None])
-    start, size = (values[row, place] for values in tied_blocks(rankings))
+    start, size = (values[row, place] for values in rankings.tied_blocks())
     instance, order, n_placed = (
         rankings.instance_index[row],
         rankings.order[row],
         rankings.n_placed[row],
     )
-    log_weights = spread_draws(state.mixture.log_weights, 100).mean(axis=0)
-    group = state.mixture.instance_group[instance][:, None]
+    log_weights = state.mixture.spread(100)[0].mean(axis=0)
+    group = state.mixture.groups.of_instance[instance][:, None]
     others = order[order != algorithm].reshape(len(row), -1)
     relative = np.exp(np.clip(log_weights - log_weights[:, [algorithm]], -100, 100))
     ratios = np.where(others == ABSENT, 0, relative[group, others])
@@ -144,9 +143,7 @@ def _best_shift(races: _Races, candidate: Candidate) -> Floats:
 def _tested_candidates(state: FitState, races: _Races, slope: Floats) -> list[_Trial]:
     """Candidates, best first: each descriptor alone, and pairs of the most telling ones."""
     evidence = state.evidence
-    kept = evidence.settings.by
-    if evidence.design:
-        kept = tuple(covariate.descriptor for covariate in evidence.design.covariates)
+    kept, terms = evidence.settings.by, evidence.settings.covariates
     complete = {
         str(name): column.to_numpy()[races.instance]
         for name, column in evidence.results.descriptors.items()
@@ -167,11 +164,7 @@ def _tested_candidates(state: FitState, races: _Races, slope: Floats) -> list[_T
     others = [
         _strata(codes, (*kept, *pair)) for pair in combinations(sorted(telling, key=free.index), 2)
     ]
-    if evidence.design:
-        others.append(_strata(codes, kept))
-    if not evidence.strata:
-        terms = evidence.settings.covariates
-        others += [c for name in free for c in _covariates(terms, name, complete[name])]
+    others += [c for name in free for c in _covariates(terms, name, complete[name])]
     return sorted(singles + tested(others), key=attrgetter("bic"))
 
 
@@ -192,6 +185,8 @@ def _covariates(terms: tuple[str, ...], name: str, values: np.ndarray) -> Iterat
     logarithmic = values.min() > 0 and values.max() > 10 * values.min()
     scaled = np.log(values) if logarithmic else values
     term = f"log({name})" if logarithmic else name
+    if {name.casefold(), f"log({name.casefold()})"} & set(map(str.casefold, terms)):
+        return
     standard = (scaled - scaled.mean()) / scaled.std()
     yield Candidate(option="covariates", terms=(*terms, term), values=standard)
 

@@ -7,16 +7,15 @@ import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
-from bayesrank._core.arrays import Floats
+from bayesrank._core.arrays import Floats, spans
 from bayesrank._core.errors import InputError, listing
 from bayesrank._core.formatting import format_probability, mark
 from bayesrank._core.reprs import Printable, Section
 from bayesrank.data.rankings.rankings import Rankings
+from bayesrank.models.groups import Focus
 from bayesrank.posterior import frames, strength
-from bayesrank.posterior.blocks import spans
 from bayesrank.posterior.checks.modes import (
-    Surface,
-    concentration_of,
+    Modes,
     moved_log_weights,
     moved_mean_weights,
 )
@@ -88,7 +87,8 @@ class Influence(Printable):
 def influence(state: FitState) -> Influence:
     """See `Fit.influence`."""
     # Strata and covariates let instances outside a focus sway it too.
-    source = state if state.evidence.settings.independent else replace(state, focus=None)
+    focus = Focus(kept=state.focus.kept, labels=state.focus.labels)
+    source = replace(state, focus=focus if state.model.copies else Focus())
     rankings = informative_units(source.rankings)
     if not len(rankings.unit_count):
         raise InputError("No algorithms were compared here, so nothing sways the answer.")
@@ -97,9 +97,9 @@ def influence(state: FitState) -> Influence:
         np.concatenate, zip(*_reweighted(state, source, rankings), strict=True)
     )
     if not reliable.all():
-        whole = Surface(state)
+        modes = Modes(state)
         for unit in np.flatnonzero(~reliable).tolist():
-            best[unit], strongest[unit] = _by_mode(state, whole, rankings, unit)
+            best[unit], strongest[unit] = _by_mode(state, modes, rankings, unit)
 
     fitted, index = frames.mean_weights(state), pd.Index(rankings.unit_labels, name=rankings.unit)
     changes = pd.DataFrame(best - fitted, index=index, columns=names).iloc[:, order]
@@ -146,12 +146,11 @@ def _reweighted(
         )
 
 
-def _by_mode(state: FitState, whole: Surface, units: Rankings, unit: int) -> tuple[Floats, float]:
+def _by_mode(state: FitState, modes: Modes, units: Rankings, unit: int) -> tuple[Floats, float]:
     everything = state.evidence.rankings
     left_out = everything.unit_labels[everything.unit_index] == units.unit_labels[unit]
     count = everything.count * (1 - left_out / copies_of(units)[unit])
-    rest = Surface(state, replace(everything, count=count).take(count > 0))
-    shift = whole.shift(whole.fitted, rest.mode(concentration_of(state), whole.fitted))
-    moved = moved_log_weights(state, shift, len(frames.joined_draws(state)))
+    shift = modes.shift(modes.given(replace(everything, count=count).take(count > 0)))
+    moved = moved_log_weights(state, shift)
     strongest = strength.prob_strongest(moved)[frames.best_first(state)[0]]
     return moved_mean_weights(state, shift), float(strongest)

@@ -6,7 +6,6 @@ import xarray as xr
 from bayesrank._core.arrays import Floats, check_dense, place_in_group
 from bayesrank._core.errors import InputError
 from bayesrank.data.rankings.rankings import Rankings
-from bayesrank.posterior.blocks import by_draw
 from bayesrank.posterior.state import FitState
 
 
@@ -17,10 +16,9 @@ def copies_of(rankings: Rankings) -> np.ndarray:
 
 def one_unit_log_likelihood(state: FitState, rankings: Rankings) -> Floats:
     """Of shape (draw, label): that of a single unit, however many the label stands for."""
-    from bayesrank.models.kernels import unit_log_likelihood
-
-    mixture = state.mixture
-    by_label = unit_log_likelihood(by_draw(mixture), rankings, mixture.instance_group)
+    mixture, likelihood = state.mixture, state.model.family.unit_log_likelihood
+    group = mixture.groups.of_instance
+    by_label = np.concatenate([likelihood(block, rankings, group) for block in mixture.blocks()])
     return np.asarray(by_label / copies_of(rankings))
 
 

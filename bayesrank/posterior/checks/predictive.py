@@ -18,7 +18,6 @@ from bayesrank.posterior.checks.study_design import (
     Lineups,
     lineups_of,
     rankings_as_trials,
-    spread_draws,
 )
 from bayesrank.posterior.display import caption
 from bayesrank.posterior.state import FitState
@@ -162,7 +161,7 @@ def _compare(
     rankings, n_algorithms = rankings_as_trials(state), len(state.rankings.algorithms)
     if not stop_at_failures:
         rankings = replace(rankings, n_finished=rankings.n_entrants * rankings.informative)
-    group = state.mixture.instance_group[rankings.instance_index]
+    group = state.mixture.groups.of_instance[rankings.instance_index]
     count = rankings.count * rankings.informative
     seen = tally(rankings.order, rankings.tied, rankings.n_placed, count, n_algorithms)
     met = seen.pairs[1] + seen.pairs[1].T
@@ -172,7 +171,12 @@ def _compare(
     n_entrants = (study.entrants != ABSENT).sum(axis=1)
     work = (n_entrants * (n_entrants + _SORTING_COST)).sum() + 10 * n_algorithms**2
     n_replicates = int(np.clip(_WORK_BUDGET / work, _FEWEST_REPLICATES, _MOST_REPLICATES))
-    draws = spread_draws(state.mixture.log_weights, n_replicates)
+    draws = state.mixture.spread(
+        min(
+            n_replicates,
+            max(2**22 // (len(state.mixture.shares) * n_algorithms), _FEWEST_REPLICATES),
+        )
+    )
     # Imposing the data's ties would count them twice: the weights already share them out.
     untied = np.zeros(study.entrants.shape, dtype=bool)
     places, pairs = (
@@ -180,7 +184,7 @@ def _compare(
         np.empty((n_replicates, len(first))),
     )
     for replicate in range(n_replicates):
-        orderings = study.simulate(draws[replicate % len(draws)], rng)
+        orderings = study.simulate(state.model.family, draws[:, replicate % draws.shape[1]], rng)
         simulated = tally(orderings, untied, study.n_placed, study.count, n_algorithms)
         places[replicate] = simulated.places[1].ravel()
         pairs[replicate] = simulated.pairs[1, first, second]

@@ -7,11 +7,11 @@ import numpy as np
 from bayesrank._core.arrays import Ints
 from bayesrank._core.formatting import counted, format_percent
 from bayesrank.data.rankings.rankings import Rankings
+from bayesrank.models.terms import Intercept, StrataTerm
 from bayesrank.posterior.checks.counts import ALPHA, Counts
 from bayesrank.posterior.checks.heterogeneity import Candidate, mending_descriptors
-from bayesrank.posterior.checks.modes import concentration_of, normalised
 from bayesrank.posterior.checks.shrinkage import Pull, prior_pull
-from bayesrank.posterior.checks.study_design import rankings_as_trials, spread_draws
+from bayesrank.posterior.checks.study_design import rankings_as_trials
 from bayesrank.posterior.checks.wins import win_counts
 from bayesrank.posterior.state import FitState
 
@@ -34,14 +34,12 @@ class Diagnosis:
 def diagnose_wins(state: FitState, alpha: float = ALPHA) -> Diagnosis:
     """Check the wins of the covered instances, and look for remedies if they misfit."""
     rankings, mixture = rankings_as_trials(state), state.mixture
-    group = mixture.instance_group[rankings.instance_index]
-    counts, pull = win_counts(rankings, group, mixture.log_weights), prior_pull(state)
+    counts, pull = win_counts(rankings, mixture), prior_pull(state)
     if not (misfits := counts.worst_first(alpha)).size:
         return Diagnosis(counts=counts, pull=pull)
     found = Diagnosis(counts=counts, pull=pull, finding=_finding(rankings, counts, misfits))
     if pull:
-        moved = normalised(spread_draws(mixture.log_weights, 200) + pull.shift)
-        mended = win_counts(rankings, group, moved[None])
+        mended = win_counts(rankings, mixture, pull.shift)
         worst = misfits[0]
         if (
             not mended.misfit(alpha).any()
@@ -76,21 +74,20 @@ def _finding(rankings: Rankings, counts: Counts, misfits: Ints) -> str:
 def _remedies(state: FitState, rankings: Rankings, counts: Counts, worst: int) -> tuple[str, ...]:
     remedies = []
     if candidate := mending_descriptors(state, rankings, worst, counts.observed[worst]):
-        remedies.append(_descriptor_remedy(state, candidate, rankings.algorithms[worst]))
+        remedies.append(_descriptor_remedy(candidate, rankings.algorithms[worst]))
     if (np.minimum(rankings.n_placed, rankings.n_entrants - 1) > 1).any():
         prior = ' and `prior="learned"`' if _prior_would_outweigh_wins(state, counts) else ""
         remedies.append(
             f"{'Or fit' if remedies else 'Fit'} with `depth=1`{prior}, so that only wins count and "
             "the lower places cannot outweigh them."
         )
-    if not remedies and state.focus and not state.evidence.settings.independent:
+    if not remedies and state.focus and not state.model.copies:
         remedies.append("The other instances outweigh these, so fit these by themselves.")
     return tuple(remedies) or ("Quote the observed win_share beside prob_best.",)
 
 
-def _descriptor_remedy(state: FitState, candidate: Candidate, name: str) -> str:
-    swap = candidate.option == "by" and state.evidence.design
-    option = _keyword(candidate.option, candidate.terms) + " in place of `covariates=`" * bool(swap)
+def _descriptor_remedy(candidate: Candidate, name: str) -> str:
+    option = _keyword(candidate.option, candidate.terms)
     return f"How well '{name}' does depends on the kind of instance, so fit with {option}."
 
 
@@ -101,11 +98,11 @@ def _keyword(option: str, terms: tuple[str, ...]) -> str:
 
 def _prior_would_outweigh_wins(state: FitState, counts: Counts) -> bool:
     """Whether, with wins alone, the prior would cost the top winner over a standard deviation."""
-    if state.evidence.settings.prior == "learned":
+    intercept, strata = state.model.find(Intercept), state.model.find(StrataTerm)
+    if intercept is None or intercept.prior == "learned":
         return False
-    prior = concentration_of(state)[0]
-    if state.evidence.settings.independent:
-        prior = prior * len(state.mixture.shares)
+    n_priors = len(strata.covered(state.focus)) if strata and strata.independent else 1
+    prior = np.array(intercept.prior) * n_priors
     top = counts.observed.argmax()
     wins, trials = counts.observed[top], counts.trials[top]
     mean = (wins + prior[top]) / (trials + prior.sum())

@@ -12,8 +12,9 @@ from bayesrank._core.errors import InputError
 from bayesrank._core.formatting import format_estimate, format_number, mark
 from bayesrank._core.reprs import Printable, Section
 from bayesrank.data.selection import as_list
+from bayesrank.models.terms import Intercept
 from bayesrank.posterior import frames, strength
-from bayesrank.posterior.checks.modes import Mode, Surface, moved_log_weights, moved_mean_weights
+from bayesrank.posterior.checks.modes import Modes, moved_log_weights, moved_mean_weights
 from bayesrank.posterior.checks.shrinkage import PULL_LIMIT
 from bayesrank.posterior.display import caption
 from bayesrank.posterior.state import FitState
@@ -75,15 +76,17 @@ class PriorSensitivity(Printable):
 def prior_sensitivity(state: FitState, priors: Prior | Iterable[Prior] | None) -> PriorSensitivity:
     """See `Fit.prior_sensitivity`."""
     names, order = frames.algorithm_index(state), frames.best_first(state)
+    state.model.need(Intercept)
     wanted = _usual_priors(state) if priors is None else _checked(priors)
-    surface, n_draws = Surface(state), len(frames.joined_draws(state))
+    modes = Modes(state)
     best = {_AS_FITTED: frames.mean_weights(state)}
     strongest = {_AS_FITTED: strength.prob_strongest(frames.joined_draws(state))}
     for prior in wanted:
         label = prior if prior == "learned" else format_number(prior, 3)
-        shift = surface.shift(surface.fitted, _mode_under(surface, prior, len(names)))
+        mode = modes.learned if prior == "learned" else modes.under(np.full((1, len(names)), prior))
+        shift = modes.shift(mode)
         best[label] = moved_mean_weights(state, shift)
-        strongest[label] = strength.prob_strongest(moved_log_weights(state, shift, n_draws))
+        strongest[label] = strength.prob_strongest(moved_log_weights(state, shift))
 
     def table(columns: dict[str, np.ndarray]) -> pd.DataFrame:
         frame = pd.DataFrame(columns, index=names).rename_axis(columns="prior").iloc[order]
@@ -100,12 +103,6 @@ def prior_sensitivity(state: FitState, priors: Prior | Iterable[Prior] | None) -
         leader=names[order[0]],
         caption=caption(state, None, "equal-tailed"),
     )
-
-
-def _mode_under(surface: Surface, prior: Prior, n_algorithms: int) -> Mode:
-    if prior == "learned":
-        return surface.learned
-    return surface.mode(np.full((1, n_algorithms), prior), surface.fitted)
 
 
 def _usual_priors(state: FitState) -> list[Prior]:

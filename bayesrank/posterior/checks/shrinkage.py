@@ -7,14 +7,10 @@ import numpy as np
 from bayesrank._core.arrays import Floats
 from bayesrank._core.errors import ModelWarning
 from bayesrank._core.formatting import format_estimate, format_probability
+from bayesrank.models.surface import Mode
+from bayesrank.models.terms import Intercept, StrataTerm
 from bayesrank.posterior import frames
-from bayesrank.posterior.checks.modes import (
-    Mode,
-    Surface,
-    concentration_of,
-    moved_mean_weights,
-    prior_draws,
-)
+from bayesrank.posterior.checks.modes import Modes, concentration_of, moved_mean_weights
 from bayesrank.posterior.state import FitState
 
 # In posterior standard deviations of the leader's weight.
@@ -47,23 +43,23 @@ def prior_pull(state: FitState) -> Pull | None:
     With whole rankings the better one is 1/k, which leaves the leader all but unbiased. With
     `depth=` that overshoots where the algorithms are close, and a learned prior does better.
     """
-    if state.evidence.settings.prior == "learned":
+    if (intercept := state.model.find(Intercept)) is None or intercept.prior == "learned":
         return None
     leader, names = int(frames.mean_weights(state).argmax()), state.evidence.results.algorithms
     weight = frames.joined_draws(state, "weights")[:, leader]
     fitted, sd = float(weight.mean()), float(weight.std())
     if not sd > 0 or (_is_symmetric(state) and _largest_gain(state, weight) < _WORTH_A_LOOK * sd):
         return None
-    surface, weak = Surface(state), float(f"{1 / len(names):.2g}")
+    modes, weak = Modes(state), float(f"{1 / len(names):.2g}")
 
     def gain(mode: Mode) -> float:
-        return moved_mean_weights(state, surface.shift(surface.fitted, mode))[leader] - fitted
+        return moved_mean_weights(state, modes.shift(mode))[leader] - fitted
 
     if (state.evidence.settings.depth or len(names)) < len(names) - 1:
-        option, better = '`prior="learned"`', surface.learned
+        option, better = '`prior="learned"`', modes.learned
     else:
         option = f"`prior={weak:g}`"
-        better = surface.mode(np.full((1, len(names)), weak), surface.fitted)
+        better = modes.under(np.full((1, len(names)), weak))
     pull = gain(better)
     return Pull(
         leader=names[leader],
@@ -71,12 +67,12 @@ def prior_pull(state: FitState) -> Pull | None:
         fitted=fitted,
         freed=fitted + pull,
         sd=sd,
-        shift=surface.shift(surface.fitted, better),
+        shift=modes.shift(better),
         # Shrinking is right where the data agree with the prior, and one that favours some
         # algorithms is meant to pull.
         too_strong=_is_symmetric(state)
         and pull > PULL_LIMIT * sd
-        and gain(surface.learned) > _BORNE_OUT * pull,
+        and gain(modes.learned) > _BORNE_OUT * pull,
     )
 
 
@@ -104,10 +100,10 @@ def _largest_gain(state: FitState, weight: Floats) -> float:
     The derivative of a posterior mean in the prior's strength is its covariance with the log prior.
     The reciprocal of the mean is extrapolated, as that is nearly linear in the strength.
     """
-    draws = prior_draws(state)
-    if draws.shape[2] > 1 and state.focus:
-        draws = draws[:, :, list(state.focus.groups)]
-    log_prior = (draws @ concentration_of(state)[0]).sum(axis=-1).ravel()
+    draws = state.mixture.values(state.model.parts[0], np.arange(len(weight)))
+    if state.model.copies:
+        draws = draws[:, list(state.model.need(StrataTerm).covered(state.focus))]
+    log_prior = (draws @ concentration_of(state)[0]).sum(axis=-1)
     products = (weight.mean() - weight) * (log_prior - log_prior.mean())
     slope = products.mean() + 2 * products.std() / np.sqrt(len(products))
     return float(slope / (1 - slope / weight.mean())) if slope < weight.mean() else np.inf

@@ -4,8 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from bayesrank._core.arrays import Floats, Ints, distinct_rows, group_sizes
+from bayesrank._core.arrays import Floats, Ints, distinct_rows
 from bayesrank.data.rankings.rankings import ABSENT, Rankings
+from bayesrank.models.families import Family
 from bayesrank.posterior.state import FitState
 
 
@@ -27,10 +28,10 @@ class Lineups:
         gathered = group_log_weights[..., self.group[:, None], self.entrants]
         return np.where(self.entrants == ABSENT, -np.inf, gathered)
 
-    def simulate(self, group_log_weights: Floats, rng: np.random.Generator) -> Ints:
-        """An ordering of each row from the model, best first."""
-        strength = self.log_weights(group_log_weights) + rng.gumbel(size=self.entrants.shape)
-        return np.take_along_axis(self.entrants, np.argsort(-strength, axis=1), axis=1)
+    def simulate(self, family: Family, log_weights: Floats, rng: np.random.Generator) -> Ints:
+        """An ordering of each row, best first, from log-weights (stage, group, algorithm)."""
+        places = family.simulate(self.log_weights(log_weights), rng)
+        return np.take_along_axis(self.entrants, places, axis=1)
 
     def repeated(self, times: Ints) -> "Lineups":
         """Each row `times` over, sharing its count."""
@@ -66,25 +67,10 @@ def rankings_as_trials(state: FitState) -> Rankings:
     rankings, evidence = state.rankings, state.evidence
     if rankings.unit == "instance" or len(evidence.results.instances) == 1:
         return rankings
-    if evidence.strata and len(evidence.shares) == len(evidence.results.instances):
+    if evidence.model.by_instance:
         return rankings
     copies = evidence.results.data["count"].values
     runs = np.bincount(rankings.instance_index, rankings.count, len(copies)) / copies
     if not runs.any():
         return rankings
     return replace(rankings, count=rankings.count / np.average(runs, weights=runs * copies))
-
-
-def tied_blocks(rankings: Rankings) -> tuple[Ints, Ints]:
-    """For each place of each ranking: where its tied block starts, and how large it is."""
-    opens = ~rankings.tied.ravel()
-    starts, block = np.flatnonzero(opens), np.cumsum(opens).reshape(rankings.tied.shape) - 1
-    return (starts % rankings.tied.shape[1])[block], group_sizes(starts, len(opens))[block]
-
-
-def spread_draws(log_weights: Floats, n_draws: int) -> Floats:
-    """At most `n_draws` evenly spaced draws, with the chain and draw axes merged."""
-    n_chains, per_chain = log_weights.shape[:2]
-    total = n_chains * per_chain
-    chain, draw = np.divmod(np.linspace(0, total - 1, min(n_draws, total)).astype(int), per_chain)
-    return log_weights[chain, draw]

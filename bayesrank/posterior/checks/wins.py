@@ -2,24 +2,25 @@
 
 import numpy as np
 
-from bayesrank._core.arrays import Floats, Ints
+from bayesrank._core.arrays import Floats, Ints, spans
 from bayesrank.data.rankings.rankings import Rankings
-from bayesrank.posterior.blocks import spans
 from bayesrank.posterior.checks.counts import Counts
-from bayesrank.posterior.checks.study_design import Lineups, lineups_of, spread_draws
+from bayesrank.posterior.checks.study_design import Lineups, lineups_of
+from bayesrank.posterior.mixture import Mixture
 from bayesrank.posterior.observed import wins_and_entries
 
 # The expected wins are smooth in the weights, so a few hundred draws pin them down.
 _MOST_DRAWS, _FEWEST_DRAWS, _CELL_BUDGET = 400, 16, 60_000
 
 
-def win_counts(rankings: Rankings, group: Ints, log_weights: Floats) -> Counts:
-    """Wins beside their predictive, given draws of shape (chain, draw, group, algorithm)."""
+def win_counts(rankings: Rankings, mixture: Mixture, shift: Floats | float = 0.0) -> Counts:
+    """Wins beside their predictive, once the groups' log-weights have moved by `shift`."""
+    group = mixture.groups.of_instance[rankings.instance_index]
     lineups = lineups_of(rankings, group, np.ones_like(group))
     n_draws = int(
         np.clip(_CELL_BUDGET // max(lineups.entrants.size, 1), _FEWEST_DRAWS, _MOST_DRAWS)
     )
-    draws = spread_draws(log_weights, n_draws)
+    draws = mixture.spread(n_draws)[0] + shift
     batches = [_moments(lineups, draws[span]) for span in spans(len(draws), lineups.entrants.size)]
     expected, luck = np.concatenate(batches, axis=1)
     observed, trials = wins_and_entries(rankings)

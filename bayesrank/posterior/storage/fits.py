@@ -12,9 +12,20 @@ import xarray as xr
 from bayesrank._core.errors import InputError
 from bayesrank._core.files import check_writable
 from bayesrank._version import __version__
-from bayesrank.models.evidence import Evidence
+from bayesrank.models.evidence import Evidence, evidence_of
+from bayesrank.models.groups import Focus
 from bayesrank.models.settings import Settings
-from bayesrank.posterior.state import FitState, Focus
+from bayesrank.posterior.state import FitState
+from bayesrank.posterior.storage.evidence import (
+    UnknownFeature,
+    as_json,
+    known,
+    model_from_dataset,
+    model_to_dataset,
+    rankings_from_dataset,
+    rankings_to_dataset,
+)
+from bayesrank.posterior.storage.format_1 import migrated_focus, migrated_posterior
 from bayesrank.posterior.storage.netcdf import ROOT, read_groups, read_root, write_groups
 from bayesrank.posterior.storage.results import (
     results_from_datasets,
@@ -22,7 +33,7 @@ from bayesrank.posterior.storage.results import (
     with_tuples,
 )
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _HDF5_SIGNATURE = b"\x89HDF\r\n\x1a\n"
 
 
@@ -35,14 +46,16 @@ def save_state(state: FitState, path: str | os.PathLike[str]) -> None:
     attrs = {
         "bayesrank_format": FORMAT_VERSION,
         "saved_by": __version__,
-        "settings": _json(settings),
-        "versions": _json(dict(state.versions)),
-        "focus": _json(state.focus and {**vars(state.focus), "values": dict(state.focus.values)}),
+        "settings": as_json(settings),
+        "versions": as_json(dict(state.versions)),
+        "focus": as_json(asdict(state.focus)),
     }
     groups = {
         ROOT: xr.Dataset(attrs=attrs),
         "posterior": state.posterior,
         "sample_stats": state.sample_stats,
+        "model": model_to_dataset(state.model),
+        "rankings": rankings_to_dataset(state.evidence.rankings),
         **results_to_datasets(state.evidence.results),
     }
     try:
@@ -62,6 +75,11 @@ def load_state(path: str | os.PathLike[str]) -> FitState:
         return _state_of(read_groups(source))
     except (InputError, MemoryError):
         raise
+    except UnknownFeature as feature:
+        raise InputError(
+            f"'{source}' uses '{feature}', which bayesrank {__version__} does not have. Upgrade "
+            "bayesrank to open it."
+        ) from None
     except Exception as error:  # damage surfaces in HDF5 and xarray as almost any kind of error
         raise InputError(
             f"'{source}' is damaged, or was changed after it was saved ({error}). Restore it from "
@@ -111,16 +129,23 @@ def _state_of(groups: Mapping[str, xr.Dataset]) -> FitState:
         json.loads(groups[ROOT].attrs[key]) for key in ("settings", "versions", "focus")
     )
     settings["seed"] = int(settings["seed"], 16)
+    results = results_from_datasets(groups)
+    settings, posterior = Settings(**with_tuples(known(Settings, settings))), groups["posterior"]
+    if groups[ROOT].attrs["bayesrank_format"] == 1:
+        evidence = evidence_of(results, settings)
+        posterior, focus = migrated_posterior(posterior), migrated_focus(focus, evidence.model)
+    else:
+        evidence = Evidence(
+            results=results,
+            settings=settings,
+            model=model_from_dataset(groups["model"], results.algorithms),
+            rankings=rankings_from_dataset(groups["rankings"], results.algorithms),
+        )
+        focus = Focus(**{**focus, "kept": with_tuples(focus["kept"])})
     return FitState(
-        evidence=Evidence(
-            results=results_from_datasets(groups), settings=Settings(**with_tuples(settings))
-        ),
-        posterior=groups["posterior"],
+        evidence=evidence,
+        posterior=posterior,
         sample_stats=groups["sample_stats"],
         versions=versions,
-        focus=focus and Focus(**with_tuples(focus)),
-    )
-
-
-def _json(value: object) -> str:
-    return json.dumps(value, default=lambda numpy_value: numpy_value.tolist())
+        focus=focus,
+    ).completed()

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 from bayesrank._core.errors import DataWarning, InputError, ModelWarning
-from bayesrank._core.formatting import format_count, format_percent
+from bayesrank._core.formatting import format_count, format_percent, joined
 from bayesrank._core.reprs import counted
 from bayesrank.anytime.best_curves import SURE
 from bayesrank.data.reading import holds_battles
 from bayesrank.data.traces.steps import effort_kind
+from bayesrank.posterior.fit import state_of
 from bayesrank.reporting.document import Block, Notice, paragraph
 from bayesrank.reporting.findings import Findings, Study
-from bayesrank.reporting.prose import joined
 from bayesrank.reporting.sections import classical, effort, strata
 
 FEWEST_OBSERVATIONS = 20
@@ -26,11 +26,10 @@ def headline(study: Study, findings: Findings | None) -> str:
         return "No reliable answer: the sampler did not converge"
     claim = "No clear winner"
     if findings.winner is not None:
-        varies = findings.fit.settings.by or findings.fit.settings.covariates
-        scope = " overall" if varies and findings.fit._state.focus is None else ""
+        scope = " overall" if findings.model.varies and not state_of(findings.fit).focus else ""
         claim = f"{findings.winner} is the strongest algorithm{scope}"
-    if findings.fit._state.focus is not None:
-        claim += f" for {findings.fit._state.focus.label}"
+    if state_of(findings.fit).focus:
+        claim += f" for {state_of(findings.fit).focus.label}"
     if _model_in_doubt(findings):
         claim += f", {'but' if findings.winner else 'and'} the model fails a check"
     return claim

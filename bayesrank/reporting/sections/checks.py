@@ -6,7 +6,7 @@ import pandas as pd
 
 from bayesrank import plots
 from bayesrank._core.errors import InputError, listing
-from bayesrank._core.formatting import format_count, format_estimate, format_frame
+from bayesrank._core.formatting import format_count, format_estimate, format_frame, joined
 from bayesrank._core.reprs import counted
 from bayesrank.posterior.checks import Check, Influence, PriorSensitivity
 from bayesrank.reporting.document import Block, paragraph
@@ -19,7 +19,7 @@ from bayesrank.reporting.exhibits import (
     leading,
 )
 from bayesrank.reporting.findings import Findings, or_refusal
-from bayesrank.reporting.prose import joined, spoken
+from bayesrank.reporting.prose import spoken
 
 _MOST_INFLUENTIAL = 10
 

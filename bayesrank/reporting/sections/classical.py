@@ -5,7 +5,7 @@ from functools import partial
 
 from bayesrank import plots, tables
 from bayesrank._core.errors import InputError
-from bayesrank._core.formatting import format_estimate, format_number, format_pvalue, mark
+from bayesrank._core.formatting import format_estimate, format_number, format_pvalue, joined, mark
 from bayesrank._core.notes import of_kind, without_kind
 from bayesrank._core.reprs import counted
 from bayesrank.baselines.pairs.post_hoc import PostHocResult
@@ -13,7 +13,7 @@ from bayesrank.comparison import AGREEMENT, FIT_WARNING, Comparison
 from bayesrank.reporting.document import Block, Notice, Table, paragraph
 from bayesrank.reporting.exhibits import MOST_PAIRED, MOST_ROWS, absence, figure, frame_table
 from bayesrank.reporting.findings import Findings
-from bayesrank.reporting.prose import joined, spoken
+from bayesrank.reporting.prose import spoken
 
 _RANK_ERROR = 0.01
 _MOST_IN_DIAGRAM = 20

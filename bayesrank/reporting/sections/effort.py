@@ -6,14 +6,13 @@ import pandas as pd
 
 from bayesrank import anytime, plots
 from bayesrank._core.errors import ConvergenceWarning, DataWarning, InputError, ModelWarning
-from bayesrank._core.formatting import mark
+from bayesrank._core.formatting import joined, mark
 from bayesrank.anytime.best_curves import SURE
 from bayesrank.data.scores import Normalisation
 from bayesrank.data.traces.best_so_far import effort_text
 from bayesrank.reporting.document import Block, Notice, Table, paragraph
 from bayesrank.reporting.exhibits import absence, figure, frame_table
 from bayesrank.reporting.findings import Findings, Study
-from bayesrank.reporting.prose import joined
 from bayesrank.reporting.sections.scores import reference_values
 
 

@@ -5,16 +5,14 @@ from typing import TypeAlias
 
 from bayesrank import anytime
 from bayesrank._core.errors import InputError
-from bayesrank._core.formatting import format_percent
+from bayesrank._core.formatting import format_percent, joined
 from bayesrank._core.reprs import counted
 from bayesrank._version import __version__
 from bayesrank.data.reading import holds_battles
-from bayesrank.models.priors import LOG_CONCENTRATION_SD, SLOPE_SD, TAU_SCALE
-from bayesrank.posterior.fit import Fit
+from bayesrank.posterior.fit import Fit, state_of
 from bayesrank.reporting import references
 from bayesrank.reporting.document import Paragraph, paragraph
 from bayesrank.reporting.findings import Findings, Study
-from bayesrank.reporting.prose import joined
 from bayesrank.reporting.sections.scores import extent
 
 Parts: TypeAlias = Iterator[str | references.Reference]
@@ -44,66 +42,25 @@ def methods(study: Study, findings: Findings | None) -> Paragraph:
         *_check(findings),
         *_tests(findings),
         *_scales(study),
-        *_effort(study, in_part=findings.fit._state.focus is not None),
+        *_effort(study, in_part=bool(state_of(findings.fit).focus)),
         *_software(findings.fit),
     )
 
 
 def _model(fit: Fit) -> Parts:
-    settings = fit.settings
-    yield "The rankings were fitted with a Bayesian Plackett-Luce model"
-    yield from (references.LUCE, references.PLACKETT, references.CALVO)
-    yield from (",", f"with {_prior(fit)}.")
-    if settings.depth is not None:
-        places = "place" if settings.depth == 1 else f"{settings.depth} places"
+    state, depth = state_of(fit), fit.settings.depth
+    yield f"The rankings were fitted with a Bayesian {state.model.family.title} model"
+    yield from (references.LUCE, references.PLACKETT, references.CALVO, ".")
+    yield from state.model.methods()
+    if depth is not None:
+        places = "place" if depth == 1 else f"{depth} places"
         yield f"Only the first {places} of each ranking counted."
-    if settings.by:
-        yield from _strata(fit)
-    if settings.covariates:
-        yield (
-            f"Log-weights were linear in standardised {joined(settings.covariates)}, with "
-            f"zero-sum normal slopes of scale {SLOPE_SD:g}; the Dirichlet prior applied at "
-            "the mean."
-        )
-    if (focus := fit._state.focus) is not None:
-        n_fitted = fit._state.evidence.results.data["count"].values.sum()
+    if state.focus:
+        n_fitted = state.evidence.results.data["count"].values.sum()
         yield (
             f"The model was fitted to all {counted(n_fitted, 'instance')}, and the answers are "
-            f"for {focus.label}."
+            f"for {state.focus.label}."
         )
-
-
-def _prior(fit: Fit) -> str:
-    prior = fit.settings.prior
-    if prior == "learned":
-        return (
-            "a symmetric Dirichlet prior on the weights, whose concentration had a "
-            f"log-normal(0, {LOG_CONCENTRATION_SD:g}) prior"
-        )
-    if len(set(prior)) == 1:
-        kind = "flat" if prior[0] == 1 else "symmetric"
-        return f"a {kind} Dirichlet({prior[0]:g}) prior on the weights"
-    each = (f"{value:g} for {name}" for name, value in zip(fit.algorithms, prior, strict=True))
-    return f"a Dirichlet prior on the weights with concentrations {joined(each, len(prior))}"
-
-
-def _strata(fit: Fit) -> Parts:
-    settings, strata = fit.settings, fit._state.evidence.strata
-    assert strata is not None
-    each = f"Each of the {len(strata.labels):,} strata of {joined(settings.by)}"
-    if settings.independent:
-        yield f"{each} was fitted alone."
-    else:
-        yield (
-            f"{each} had its own log-weights, which deviated from common ones by zero-sum normal "
-            f"terms whose scale had a half-normal({TAU_SCALE:g}) prior."
-        )
-    if settings.shares is None:
-        yield "The strata counted equally in the overall answer."
-    else:
-        pairs = zip(strata.labels, settings.shares, strict=True)
-        shares = "; ".join(f"{label}: {share:.3g}" for label, share in pairs)
-        yield f"The strata counted in the overall answer by these shares: {shares}."
 
 
 def _runs(study: Study, fit: Fit) -> Parts:

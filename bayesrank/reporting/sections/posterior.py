@@ -5,7 +5,7 @@ from functools import partial
 
 from bayesrank import plots, tables
 from bayesrank._core.errors import InputError
-from bayesrank._core.formatting import format_frame, format_percent
+from bayesrank._core.formatting import format_frame, format_percent, joined
 from bayesrank._core.reprs import counted
 from bayesrank.reporting.document import Block, Notice, Table, paragraph
 from bayesrank.reporting.exhibits import (
@@ -17,7 +17,7 @@ from bayesrank.reporting.exhibits import (
     leading,
 )
 from bayesrank.reporting.findings import Findings, or_refusal
-from bayesrank.reporting.prose import joined, spoken
+from bayesrank.reporting.prose import spoken
 
 _MOST_SIDE_BY_SIDE = 4
 

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from bayesrank import plots, tables
+from bayesrank._core.formatting import joined
 from bayesrank._core.reprs import counted
 from bayesrank.data.overview import overview_rows
 from bayesrank.data.reading import holds_battles
@@ -14,7 +15,6 @@ from bayesrank.data.scores import Normalisation
 from bayesrank.reporting.document import Block, Facts, Notice, Table, paragraph
 from bayesrank.reporting.exhibits import MOST_ROWS, figure, frame_table, leading
 from bayesrank.reporting.findings import Findings, Study
-from bayesrank.reporting.prose import joined
 
 _MOST_UNFOLDED = 20
 # Of the largest score to the smallest, on a linear axis.
@@ -57,7 +57,7 @@ def blocks(study: Study, findings: Findings | None) -> Iterator[Block]:
     render = partial(tables.scores, results, **study.treatment)
     yield Table(name="scores", render=render, fold=fold)
     yield from reference_values("references", (normalised or results).normalisation, results)
-    modelled = findings and (findings.fit.settings.by or findings.fit.settings.covariates)
+    modelled = findings and findings.model.varies
     varying = [name for name, column in results.descriptors.items() if column.nunique() > 1]
     if findings and varying and not modelled:
         yield Notice(

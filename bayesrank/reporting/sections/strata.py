@@ -6,26 +6,29 @@ from collections.abc import Iterator
 import pandas as pd
 
 from bayesrank import plots
-from bayesrank._core.formatting import format_frame, format_percent
+from bayesrank._core.formatting import format_frame, format_percent, joined
 from bayesrank._core.reprs import counted
 from bayesrank.anytime.best_curves import SURE
 from bayesrank.reporting.document import Block, Notice, paragraph
 from bayesrank.reporting.exhibits import MOST_IN_MATRIX, figure, frame_table, leading
 from bayesrank.reporting.findings import Findings, Study
-from bayesrank.reporting.prose import joined, spoken
+from bayesrank.reporting.prose import spoken
 
 _COLUMNS = ["prob_best", "ci_low", "ci_high", "prob_strongest", "win_share", "n"]
 _MOST_BOXPLOT_PANELS = 12
 
 
 def verdict(findings: Findings) -> str:
-    """Who is surely the strongest in how many strata, or where the lead surely changes."""
-    if findings.leader_changes:
-        return " ".join(
-            f"As {descriptor} grows, the lead passes from {row.before} to {row.after}."
-            for descriptor, changes in findings.leader_changes.items()
-            for row in changes[changes["prob_change"] >= SURE].itertuples()
-        )
+    """Who is surely the strongest in how many strata, and where the lead surely changes."""
+    changes = [
+        f"As {descriptor} grows, the lead passes from {row.before} to {row.after}."
+        for descriptor, changes in findings.leader_changes.items()
+        for row in changes[changes["prob_change"] >= SURE].itertuples()
+    ]
+    return " ".join([_leaders_in_words(findings), *changes]).strip()
+
+
+def _leaders_in_words(findings: Findings) -> str:
     if findings.strata is None or findings.all_tie:
         return ""
     leaders = _leaders(findings.strata)
@@ -69,7 +72,9 @@ def _by_stratum(study: Study, findings: Findings, table: pd.DataFrame) -> Iterat
         f"The algorithm most likely to be the strongest in each stratum of {by}. {about}",
         level=level,
     )
-    yield paragraph(verdict(findings), _exceptions(findings, leaders), overview, "lists them all.")
+    yield paragraph(
+        _leaders_in_words(findings), _exceptions(findings, leaders), overview, "lists them all."
+    )
     yield overview
     # An algorithm that leads somewhere belongs in the figure, however poor it is overall.
     order = dict.fromkeys([*leaders.index.get_level_values("algorithm"), *findings.summary.index])

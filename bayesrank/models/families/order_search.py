@@ -1,4 +1,7 @@
-"""Finding the most probable orderings of a mixture, given as rows of log-weights with chances."""
+"""Finding the most probable orderings of a mixture, given as rows of log-weights with chances.
+
+The log-weights have a first axis for the stages of the family, unless a function says otherwise.
+"""
 
 import heapq
 from collections.abc import Iterator
@@ -9,8 +12,7 @@ from math import factorial
 import numpy as np
 from scipy.special import log_softmax
 
-from bayesrank._core.arrays import Floats, Ints
-from bayesrank.posterior.blocks import SAFE_LOG_WEIGHT, spans
+from bayesrank._core.arrays import SAFE_LOG_WEIGHT, Floats, Ints, spans
 
 # Work is counted in multiplications, not timed, so that the same call always ends the same way.
 _WORK_PER_BRANCHING = 30_000
@@ -23,7 +25,7 @@ class SearchTooLong(Exception):
 
 
 def chance_in_order(log_weights: Floats, places: int) -> Floats:
-    """The chance that the first `places` of the last axis lead the rest, in that order."""
+    """The chance that the first `places` of the last axis lead the rest, in one stage."""
     if log_weights.min() < SAFE_LOG_WEIGHT:
         tails = np.logaddexp.accumulate(log_weights[..., ::-1], axis=-1)[..., ::-1]
         return np.asarray(np.exp((log_weights - tails)[..., :places].sum(axis=-1)))
@@ -38,14 +40,15 @@ def enumerate_orders(log_weights: Floats, chances: Floats) -> tuple[Ints, Floats
     Given who is in the first half, the orders of the two halves are independent, so that all
     their combinations are one matrix product over the rows.
     """
-    everyone = range(log_weights.shape[1])
+    everyone = range(log_weights.shape[2])
     orders, probabilities = [], []
     for front in combinations(everyone, len(everyone) // 2):
         back = tuple(algorithm for algorithm in everyone if algorithm not in front)
         table = np.zeros((factorial(len(front)), factorial(len(back))))
         for rows in spans(len(chances), len(table[0]), 2**16):
-            weights = np.exp(log_weights[rows].T, order="C")
-            ahead = _all_chances(weights[list(front)], weights[list(back)].sum(axis=0))
+            stages = np.exp(log_weights[:, rows].transpose(0, 2, 1), order="C")
+            weights, wins = stages[-1], stages[0, list(front)]
+            ahead = _all_chances(weights[list(front)], weights[list(back)].sum(axis=0), wins)
             table += (ahead * chances[rows]) @ _all_chances(weights[list(back)], 0.0).T
         firsts, lasts = (np.array(list(permutations(half)), np.int8) for half in (front, back))
         orders.append(
@@ -74,7 +77,7 @@ class OrderSearch:
 
     def run(self) -> tuple[Ints, Floats]:
         """The orderings, most probable first. Raises `SearchTooLong` rather than guess."""
-        pending = [self._branches((), tuple(range(self._log_weights.shape[1])), self._chances)]
+        pending = [self._branches((), tuple(range(self._log_weights.shape[2])), self._chances)]
         while pending:
             branch = next(pending[-1], None)
             if branch is None:
@@ -105,15 +108,19 @@ class OrderSearch:
 
     def _compute_next_place(self, rest: tuple[int, ...]) -> tuple[Floats, Floats]:
         """Per algorithm and row: the chance to come next, and a bound on that with all after it."""
-        n_rows, n_algorithms = self._log_weights.shape
+        n_rows, n_algorithms = self._log_weights.shape[1:]
         self._spend(_WORK_PER_WEIGHT * len(rest) * n_rows)
         left = min(self._places - (n_algorithms - len(rest)), len(rest) - 1)
+        first_place = len(rest) == n_algorithms
+        log_weights = self._log_weights[0 if first_place else -1]
         steps = np.empty((len(rest), n_rows))
-        bounds = steps if left == 1 else np.empty_like(steps)
+        # The sharper bound needs the same weights for the places that follow.
+        sharper = left > 1 and not (first_place and len(self._log_weights) > 1)
+        bounds = np.empty_like(steps) if sharper else steps
         for rows in spans(n_rows, len(rest)):
-            logs = log_softmax(self._log_weights[rows][:, list(rest)], axis=1)
+            logs = log_softmax(log_weights[rows][:, list(rest)], axis=1)
             steps[:, rows] = np.exp(logs).T
-            if left > 1:
+            if sharper:
                 ordered = -np.sort(-logs, axis=1)
                 # Starting with a weight below those of the best way loses at least their ratio.
                 handicap = np.exp(np.minimum(logs - ordered[:, [left - 1]], 0))
@@ -135,15 +142,18 @@ class OrderSearch:
             raise SearchTooLong
 
 
-def _all_chances(weights: Floats, behind: Floats | float) -> Floats:
-    """For each permutation of `weights`, the chance of that order ahead of a weight `behind`."""
+def _all_chances(weights: Floats, behind: Floats | float, wins: Floats | None = None) -> Floats:
+    """For each permutation of `weights`, the chance of that order ahead of a weight `behind`.
 
+    `wins` are the chances of the first place, where that does not follow `weights`.
+    """
     among: dict[tuple[int, ...], Floats] = {(): np.ones((1, weights.shape[1]))}
     for size in range(1, len(weights) + 1):
         for racing in combinations(range(len(weights)), size):
             own = weights[list(racing)]
             chances = np.empty((size, factorial(size - 1), weights.shape[1]))
-            for i, step in enumerate(own / (own.sum(axis=0) + behind)):
+            first_place = wins is not None and size == len(weights)
+            for i, step in enumerate(wins if first_place else own / (own.sum(axis=0) + behind)):
                 np.multiply(step, among[racing[:i] + racing[i + 1 :]], out=chances[i])
             among[racing] = chances.reshape(-1, weights.shape[1])
     return among[racing]

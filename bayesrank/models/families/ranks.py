@@ -5,9 +5,7 @@ from itertools import combinations
 
 import numpy as np
 
-from bayesrank._core.arrays import Floats, Ints
-from bayesrank.posterior.blocks import SAFE_LOG_WEIGHT, components, spans
-from bayesrank.posterior.state import Mixture
+from bayesrank._core.arrays import SAFE_LOG_WEIGHT, Floats, Ints, spans
 
 # The recursion is used while rows x algorithms x 2^algorithms stays below this: about a second.
 _MOST_EXACT_WORK = 10**9
@@ -17,10 +15,9 @@ _FEWEST_SIMULATED = 250_000
 SIMULATION_ERROR = 0.5 / _FEWEST_SIMULATED**0.5
 
 
-def rank_probabilities(mixture: Mixture) -> Floats:
-    """Cell (i, r) is the probability that exactly r algorithms beat algorithm i."""
-    log_weights, chances = components(mixture)
-    n_rows, n_algorithms = log_weights.shape
+def rank_probabilities(log_weights: Floats, chances: Floats) -> Floats:
+    """See `Family.prob_ranks`. Log-weights have the shape (stage, row, algorithm)."""
+    n_rows, n_algorithms = log_weights.shape[1:]
     exact = (
         n_algorithms <= _ALWAYS_EXACT or n_rows * n_algorithms * 2**n_algorithms <= _MOST_EXACT_WORK
     )
@@ -30,13 +27,14 @@ def rank_probabilities(mixture: Mixture) -> Floats:
 
 def exact_rank_probabilities(log_weights: Floats, chances: Floats) -> Floats:
     """Recurse over the set of algorithms that are still in the race, from all of them down."""
-    n_algorithms = log_weights.shape[1]
+    n_algorithms = log_weights.shape[2]
     levels = _subset_levels(n_algorithms)
     table = np.zeros((n_algorithms, n_algorithms))
     for rows in spans(len(chances), max(len(members) for members, _, _ in levels)):
-        weights = np.ascontiguousarray(_bounded_weights(log_weights[rows]).T)
+        stages = [np.ascontiguousarray(_bounded_weights(each[rows]).T) for each in log_weights]
         reached = chances[None, rows]
         for rank, (members, leavers, parents) in enumerate(levels):
+            weights = stages[-1 if rank else 0]
             rate = reached / (members @ weights)
             table[:, rank] += (weights * (members.T @ rate)).sum(axis=1)
             reached = np.zeros((leavers.shape[1], weights.shape[1]))
@@ -48,17 +46,17 @@ def exact_rank_probabilities(log_weights: Floats, chances: Floats) -> Floats:
 def simulated_rank_probabilities(log_weights: Floats, chances: Floats) -> Floats:
     """Simulate orderings from every row, with a fixed seed and the winner summed out.
 
-    Moving a fresh winner to the front of a Plackett-Luce ordering gives another such ordering.
+    The model's ordering is one by the later weights, with a fresh winner moved to its front.
     Averaging over that winner makes the first column exact, and rows and columns still sum to 1.
     """
-    n_rows, n_algorithms = log_weights.shape
+    n_rows, n_algorithms = log_weights.shape[1:]
     repeats = -(-_FEWEST_SIMULATED // n_rows)
     rng = np.random.default_rng(0)
     size = n_algorithms**2
     table = np.zeros(size)
     for rows in spans(n_rows, n_algorithms):
-        block = log_weights[rows]
-        shares = np.exp(block) * chances[rows, None] / repeats
+        block = log_weights[-1, rows]
+        shares = np.exp(log_weights[0, rows]) * chances[rows, None] / repeats
         table[::n_algorithms] += shares.sum(axis=0) * repeats
         for _ in range(repeats):
             order = np.argsort(np.log(rng.standard_exponential(block.shape)) - block, axis=1)
@@ -69,22 +67,6 @@ def simulated_rank_probabilities(log_weights: Floats, chances: Floats) -> Floats
             table += np.bincount(cells[:, 1:].ravel(), stays.ravel(), size)
             table += np.bincount(cells[:, :-1].ravel() + 1, drops.ravel(), size)
     return table.reshape(n_algorithms, n_algorithms)
-
-
-def rank_quantiles(probabilities: Floats, level: float) -> dict[str, Ints | Floats]:
-    """Each row's median rank, its equal-tailed interval, and the probability inside that."""
-    below = np.cumsum(probabilities, axis=1)
-    tail, rounding = (1 - level) / 2, 1e-12
-    low = (below[:, :-1] <= tail + rounding).sum(axis=1)
-    high = (below[:, :-1] < 1 - tail - rounding).sum(axis=1)
-    rank = np.arange(probabilities.shape[1])
-    inside = (low[:, None] <= rank) & (rank <= high[:, None])
-    return {
-        "median": (below[:, :-1] < 0.5 - rounding).sum(axis=1) + 1,
-        "ci_low": low + 1,
-        "ci_high": high + 1,
-        "prob_inside": np.minimum((probabilities * inside).sum(axis=1), 1),
-    }
 
 
 def _bounded_weights(log_weights: Floats) -> Floats:
