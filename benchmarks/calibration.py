@@ -13,6 +13,7 @@ from scipy import stats
 from scipy.special import log_softmax
 from studies import Floats, as_results, from_flat_prior, print_table, quiet_fit, scores_from
 
+from bayesrank.models.terms.covariates import SLOPE_SD
 from bayesrank.models.terms.strata import TAU_SCALE
 
 Study = tuple[Any, dict[str, Any], dict[str, Floats]]
@@ -49,6 +50,24 @@ def hierarchical(rng: np.random.Generator, n_strata: int = 4, n_algorithms: int 
     return results, {"by": "kind"}, truth
 
 
+def strata_with_covariate(rng: np.random.Generator) -> Study:
+    """Three strata of 12 instances, which differ in their sizes too."""
+    stratum = np.repeat(np.arange(3), 12)
+    size = stratum + np.tile(np.arange(4), 9)
+    tau, slopes = abs(rng.normal(0, TAU_SCALE)), rng.normal(0, SLOPE_SD, 5)
+    strata = from_flat_prior(5, rng) + tau * rng.normal(size=(3, 5))
+    standard = (size - size.mean()) / size.std()
+    log_weights = log_softmax(strata[stratum] + np.outer(standard, slopes), axis=1)
+    results = as_results(scores_from(log_weights, 36, rng), kind=stratum, size=size)
+    truth = {
+        "weights": np.exp(log_weights).mean(axis=0),
+        "stratum_weights": np.exp(log_weights).reshape(3, 12, 5).mean(axis=1),
+        "slopes": slopes - slopes.mean(),
+        "tau": tau,
+    }
+    return results, {"by": "kind", "covariates": "size"}, truth
+
+
 def calibrate(
     simulate: Callable[[np.random.Generator], Study], n_studies: int, seed: int = 1
 ) -> Iterator[dict[str, Any]]:
@@ -80,11 +99,13 @@ def calibrate(
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--studies", type=int, default=1000)
-    n_studies = parser.parse_args().studies
+    parser.add_argument("--only", default="", help="the models whose name holds this")
+    arguments = parser.parse_args()
     models = {
         "flat, 30 x 8": flat,
         "flat, 30 x 8, gaps, failures, `depth=3`": flat_with_gaps,
         "hierarchical, 4 strata of 10 x 5": hierarchical,
+        "strata and a covariate, 3 strata of 12 x 5": strata_with_covariate,
     }
     print_table(
         {
@@ -95,7 +116,8 @@ def main() -> None:
             "Uniform ranks, p": f"{row['pvalue']:.2f}",
         }
         for model, simulate in models.items()
-        for row in calibrate(simulate, n_studies)
+        if arguments.only in model
+        for row in calibrate(simulate, arguments.studies)
     )
 
 
