@@ -27,7 +27,8 @@ def study():
     noise = np.random.default_rng(1).gumbel(size=(len(cells), 3))
     table = pd.DataFrame(np.log([true_weights(*cell) for cell in cells]) + noise, columns=NAMES)
     table[["kind", "size"]] = cells
-    return br.read(table.astype({"size": int}), higher_is_better=True, score_columns=NAMES)
+    table = table.astype({"size": int}).reset_index(names="graph")
+    return br.read(table, higher_is_better=True, instance="graph", score_columns=NAMES)
 
 
 @pytest.fixture(scope="module", params=[False, True], ids=["hierarchical", "independent"])

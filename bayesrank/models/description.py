@@ -143,7 +143,7 @@ class Model:
 
 def describe(results: Results, settings: Settings) -> Model:
     """The model that the settings ask for."""
-    found = [term for kind in TERMS.values() if (term := kind.of(results, settings))]
+    found = [each for kind in TERMS.values() if (each := kind.of(results, settings))]
     # Groups are sorted by stratum first, which is the last term's column.
     columns = {name: column for _, own in reversed(found) for name, column in own.items()}
     groups = grouped(columns, results.data["count"].values)

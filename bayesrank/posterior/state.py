@@ -93,7 +93,7 @@ class FitState:
                 shape = [posterior.sizes[dim] for dim in WEIGHT_DIMS]
                 posterior[f"new_{name}"] = (WEIGHT_DIMS, part.variable.draw_row(shape, rng))
         state, strata = replace(self, posterior=posterior), model.find(StrataTerm)
-        derived = {}
+        derived: dict[str, xr.Variable] = {}
         if strata and "stratum_weights" not in posterior:
             each = [strata.one(Focus(), stratum) for stratum in strata.covered(Focus())]
             by_stratum = np.stack([state.mixture_at(one).overall() for one in each], axis=1)
@@ -107,4 +107,7 @@ class FitState:
     def _labelled(self, name: str, logs: Floats, *dims: str) -> dict[str, xr.Variable]:
         shape = (self.posterior.sizes["chain"], self.posterior.sizes["draw"], *logs.shape[1:])
         variable = xr.Variable(("chain", "draw", *dims, "algorithm"), logs.reshape(shape))
-        return {name: np.exp(variable), name.replace("weights", "log_weights"): variable}
+        return {
+            name: variable.copy(data=np.exp(variable.data)),
+            name.replace("weights", "log_weights"): variable,
+        }

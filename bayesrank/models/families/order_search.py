@@ -152,8 +152,8 @@ def _all_chances(weights: Floats, behind: Floats | float, wins: Floats | None = 
         for racing in combinations(range(len(weights)), size):
             own = weights[list(racing)]
             chances = np.empty((size, factorial(size - 1), weights.shape[1]))
-            first_place = wins is not None and size == len(weights)
-            for i, step in enumerate(wins if first_place else own / (own.sum(axis=0) + behind)):
+            later = own / (own.sum(axis=0) + behind)
+            for i, step in enumerate(later if wins is None or size < len(weights) else wins):
                 np.multiply(step, among[racing[:i] + racing[i + 1 :]], out=chances[i])
             among[racing] = chances.reshape(-1, weights.shape[1])
     return among[racing]

@@ -1,5 +1,7 @@
 """How many instances a posterior is worth, with its prior and what it borrows from other strata."""
 
+from functools import reduce
+
 import numpy as np
 from scipy.special import softmax
 
@@ -32,7 +34,8 @@ def posterior_worth(state: FitState, rng: np.random.Generator) -> float:
         groups = rng.choice(groups, _MOST_GROUPS, replace=False)
     cells = len(groups) * lineups.entrants.shape[1] * weights.shape[1]
     n_rankings = int(np.clip(_CELL_BUDGET // cells, _FEWEST_RANKINGS, _MOST_RANKINGS))
-    variances, means = [], sum(np.exp(block[0]).sum(axis=0) for block in state.mixture.blocks())
+    means = reduce(np.add, (np.exp(block[0]).sum(axis=0) for block in state.mixture.blocks()))
+    variances = []
     for group in groups:
         mean = np.maximum(means[group] / len(weights), 1e-200)
         slope = -mean * (mean[first] - mean[second])

@@ -35,13 +35,14 @@ def model_to_dataset(model: Model) -> xr.Dataset:
     """The groups as variables, and the family and the terms as an attribute."""
     groups = model.groups
     variables = {"share": groups.shares, "size": groups.sizes, **groups.columns}
-    described = [{"name": each.name, **asdict(each)} for each in (model.family, *model.terms)]
+    family = {"name": model.family.name, **asdict(model.family)}
+    terms = [{"name": term.name, **asdict(term)} for term in model.terms]
     return xr.Dataset(
         {
             **{name: ("group", values) for name, values in variables.items()},
             "instance_group": ("instance", groups.of_instance),
         },
-        attrs={"family": as_json(described[0]), "terms": as_json(described[1:])},
+        attrs={"family": as_json(family), "terms": as_json(terms)},
     )
 
 
