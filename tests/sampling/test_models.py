@@ -10,6 +10,7 @@ import pytest
 from scipy import stats
 
 import bayesrank as br
+from bayesrank.models.options import checked_evidence
 from bayesrank.sampling import engine
 from bayesrank.sampling.native.sampler import compiled_target
 
@@ -41,6 +42,54 @@ def test_compiled_density_equals_the_models_logp(study, options, monkeypatch):
     steps = 1e-6 * np.eye(len(target.start))
     slopes = [(target.evaluate(target.start + h)[0] - output[0]) / 1e-6 for h in steps]
     assert output[1 : 1 + len(steps)] == pytest.approx(slopes, abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"by": "size"}, {"by": "size", "covariates": "log(size)"}, {"model": "two-stage"}],
+)
+def test_centred_coordinates_leave_the_density_as_it_is(study, options):
+    """The compiled density is the model's at the same point, times the Jacobian of the change."""
+    evidence = checked_evidence(study, options)
+    problem, rng = engine.problem_of(evidence.model, evidence.rankings), np.random.default_rng(0)
+    model, target = problem.build(), compiled_target(problem, announce=False)
+    transforms = [
+        (v.name, model.rvs_to_transforms[model[v.name]], model.rvs_to_values[model[v.name]].name)
+        for v in evidence.model.variables
+    ]
+
+    def point_of(position):
+        recorded, point = target.evaluate(position)[1 + len(position) :], {}
+        for (name, transform, free), shape in zip(
+            transforms, problem.recorded.values(), strict=True
+        ):
+            values, recorded = np.split(recorded, [int(np.prod(shape))])
+            point[free] = unconstrained(name, transform, values.reshape(shape))
+        return point
+
+    def flat(position):
+        return np.concatenate([np.ravel(values) for values in point_of(position).values()])
+
+    position = rng.normal(size=len(target.start)) / 2
+    steps = 1e-5 * np.eye(len(position))
+    jacobian = np.array([flat(position + h) - flat(position - h) for h in steps]) / 2e-5
+    expected = model.compile_logp(mode="FAST_COMPILE")(point_of(position))
+    output = target.evaluate(position)
+    assert output[0] == pytest.approx(expected + np.linalg.slogdet(jacobian)[1], abs=1e-5)
+    slopes = [target.evaluate(position + h)[0] - target.evaluate(position - h)[0] for h in steps]
+    assert output[1 : 1 + len(steps)] == pytest.approx(np.array(slopes) / 2e-5, abs=1e-4)
+
+
+def unconstrained(name, transform, values):
+    """PyMC's transforms, in NumPy. Weights are recorded as logarithms."""
+    if transform is None:
+        return values
+    if name.endswith("weights"):
+        return (values - values.mean())[:-1]
+    if name.endswith("tau"):
+        return np.log(values)
+    n = values.shape[-1]
+    return values[..., :-1] - values[..., -1:] * np.sqrt(n) / (np.sqrt(n) + n)
 
 
 def test_the_stable_dirichlet_is_a_dirichlet(study):
