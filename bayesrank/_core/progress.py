@@ -1,5 +1,6 @@
 """Progress of long work: a bar on standard error, or calls to a function."""
 
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TypeAlias
@@ -24,6 +25,8 @@ def progress_reporter(progress: Progress, description: str) -> Iterator[Callable
             desc=description,
             delay=_SECONDS_BEFORE_SHOWING,
             leave=False,
+            # A notebook has no terminal, but shows a bar well.
+            disable=False if "ipykernel" in sys.modules else None,
             bar_format="{desc} {percentage:3.0f}%|{bar:30}| {remaining} left",
         ) as bar:
 

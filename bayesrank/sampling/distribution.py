@@ -1,5 +1,7 @@
 """The Plackett-Luce distribution for PyMC."""
 
+from contextlib import suppress
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -8,17 +10,23 @@ import pytensor.tensor as pt
 from pymc.distributions.distribution import SymbolicRandomVariable
 from pymc.distributions.shape_utils import implicit_size_from_params, rv_size_is_none
 from pymc.pytensorf import normalize_rng_param
-from pytensor.graph.basic import Constant
+from pytensor.graph.basic import Constant, Variable
 from pytensor.tensor.random.utils import normalize_size_param
 
 from bayesrank._core.errors import InputError
+from bayesrank.models.kernels.plan import Ties
+from bayesrank.sampling.observations import check_orderings, check_positions
 from bayesrank.sampling.ops import OrderingLogp
 from bayesrank.sampling.pymc_versions import draw_gumbel
+
+# Where this fails, PyTensor calls the kernel through Python.
+with suppress(Exception):
+    import_module("bayesrank.sampling.native.linking")
 
 
 class PlackettLuceRV(SymbolicRandomVariable):
     name = "plackett_luce"
-    extended_signature = "[rng],[size],(g,k),(),(m),(m),(),()->[rng],(m)"
+    extended_signature = "[rng],[size],(g,k),(),(),(m),(m),(),()->[rng],(m)"
     _print_name = ("PlackettLuce", "\\operatorname{PlackettLuce}")
 
     @classmethod
@@ -29,10 +37,10 @@ class PlackettLuceRV(SymbolicRandomVariable):
         if rv_size_is_none(size):
             size = implicit_size_from_params(*parameters, ndims_params=cls.ndims_params)
         inner_size = size.type()
-        log_weights, group, entrants = inner[:3]
+        log_weights, group, first_group, entrants = inner[:4]
         entrants = _spread(entrants, inner_size)
-        next_rng, noise = draw_gumbel(entrants.shape, rng)
-        orderings = _strongest_first(log_weights, group, entrants, noise)
+        next_rng, noise = draw_gumbel((2, *entrants.shape), rng)
+        orderings = _strongest_first(log_weights, group, first_group, entrants, noise[0], noise[1])
         op = cls(inputs=[rng, inner_size, *inner], outputs=[next_rng, orderings])
         return op(rng, size, *parameters)
 
@@ -46,13 +54,17 @@ class PlackettLuce(pm.Discrete):
     ----------
     weights, log_weights : tensor of shape (..., n_algorithms)
         Give one of the two. Weights are positive, on any scale.
+    first_log_weights : tensor of shape (..., n_algorithms), optional
+        The two-stage model: these decide the first place, and the other weights the rest.
     group : integer tensor, optional
         For weights of shape (n_groups, n_algorithms): the row that each ordering follows.
     entrants : integer tensor of shape (..., width), optional
         The algorithms that take part, padded with -1, as the orderings then are. Default: all.
     tied : boolean tensor of shape (..., width), optional
-        Whether a place ties with the one before it. `logp` is then the mean over the orders of
-        each tied block. Random draws are strict orderings.
+        Whether a place ties with the one before it. Random draws are strict orderings.
+    ties : {"share", "unknown"}
+        With "share", `logp` is the mean over the orders of each tied block. With "unknown", it is
+        that of any of those orders.
     depth : integer tensor, optional
         How many leading places count. The rest are behind them, in unknown order.
     count : tensor, optional
@@ -68,57 +80,122 @@ class PlackettLuce(pm.Discrete):
     rv_type = PlackettLuceRV
     rv_op = PlackettLuceRV.rv_op
 
+    def __new__(cls, name: str, *weights: Any, observed: Any = None, **options: Any) -> Any:
+        orderings = _known(observed)
+        if orderings is not None:
+            check_positions("observed", orderings, -1, np.inf)
+            entrants = options.get("entrants")
+            entrants = np.arange(orderings.shape[-1]) if entrants is None else _known(entrants)
+            if entrants is not None and entrants.shape[-1] == orderings.shape[-1]:
+                check_orderings(*np.broadcast_arrays(orderings, entrants), np.inf)
+        return super().__new__(cls, name, *weights, observed=observed, **options)
+
     @classmethod
     def dist(
         cls,
         weights: Any = None,
         *,
         log_weights: Any = None,
+        first_log_weights: Any = None,
         group: Any = None,
         entrants: Any = None,
         tied: Any = None,
+        ties: Ties = "share",
         depth: Any = None,
         count: Any = 1.0,
         **kwargs: Any,
     ) -> Any:
         """The distribution outside a model, for `pm.logp` and `pm.draw`."""
-        table = _log_weights(weights, log_weights)
-        n_algorithms = table.type.shape[-1] or table.shape[-1]
-        if group is None:
-            batch = table.shape[:-1]
-            group = (
-                pt.arange(batch.prod()).reshape(batch, ndim=table.ndim - 1) if table.ndim > 1 else 0
+        if ties not in ("share", "unknown"):
+            raise InputError(f'`ties=` is {ties!r}. Give "share" or "unknown".')
+        table, row = _table(_log_weights(weights, log_weights), group)
+        n_algorithms, first_row = table.type.shape[-1] or table.shape[-1], row
+        if (given := _known(entrants)) is not None:
+            check_positions("entrants", given, -1, table.type.shape[-1] or np.inf)
+        if first_log_weights is not None:
+            first, first_row = _table(_log_weights(None, first_log_weights), group)
+            if len({first.type.shape[-1], table.type.shape[-1]} - {None}) > 1:
+                raise InputError("`first_log_weights=` needs one value for each algorithm.")
+            first_row, row = (
+                pt.switch(first_row < first.shape[0], first_row, -1),
+                row + first.shape[0],
             )
-        elif table.ndim != 2:
-            raise InputError("With `group=`, give weights of shape (n_groups, n_algorithms).")
-        if table.ndim != 2:
-            table = table[None] if table.ndim == 1 else table.reshape((-1, n_algorithms))
+            table = pt.concatenate([first, table])
         entrants = pt.as_tensor(pt.arange(n_algorithms) if entrants is None else entrants)
         width = entrants.type.shape[-1] or entrants.shape[-1]
         tied = pt.zeros((width,), dtype=bool) if tied is None else tied
-        parameters = [table, group, entrants, tied, width if depth is None else depth, count]
-        return super().dist([pt.as_tensor(parameter) for parameter in parameters], **kwargs)
+        parameters = [
+            table,
+            row,
+            first_row,
+            entrants,
+            tied,
+            width if depth is None else depth,
+            count,
+        ]
+        kind = _UnknownTies if ties == "unknown" else cls
+        return super(PlackettLuce, kind).dist([pt.as_tensor(p) for p in parameters], **kwargs)
 
-    def support_point(
-        rv: Any, size: Any, log_weights: Any, group: Any, entrants: Any, *_: Any
-    ) -> Any:
-        """The most probable ordering."""
-        return _strongest_first(log_weights, group, _spread(entrants, size), 0.0)
+    def support_point(rv: Any, size: Any, *parameters: Any) -> Any:
+        """The strongest first."""
+        log_weights, group, first_group, entrants = parameters[:4]
+        return _strongest_first(log_weights, group, first_group, _spread(entrants, size), 0.0, 0.0)
 
-    def logp(value: Any, log_weights: Any, *parameters: Any) -> Any:
+    def logp(value: Any, *parameters: Any) -> Any:
         """The log-probability; -inf for what is not an ordering of the entrants."""
-        group, entrants, tied, depth, count = parameters
-        per_row, per_place = [group, depth, count], [value, entrants, tied]
-        batch: Any = None
-        if not _one_per_row(per_row, per_place):
-            # PyTensor checks that the shapes agree where it adds, not where it broadcasts.
-            places = pt.add(*map(_zeros, per_place))
-            cells = places + pt.add(*map(_zeros, per_row))[..., None]
-            batch = cells.shape[:-1], cells.ndim - 1
-            per_row = [(x + cells[..., 0]).ravel() for x in per_row]
-            per_place = [(x + cells).reshape((-1, cells.shape[-1])) for x in per_place]
-        terms, _ = OrderingLogp()(log_weights, per_row[0], *per_place, *per_row[1:])
-        return terms if batch is None else terms.reshape(batch[0], ndim=batch[1])
+        return _logp("share", value, *parameters)
+
+
+class _UnknownTiesRV(PlackettLuceRV):
+    pass
+
+
+class _UnknownTies(PlackettLuce):
+    rv_type = _UnknownTiesRV
+    rv_op = _UnknownTiesRV.rv_op
+
+    def logp(value: Any, *parameters: Any) -> Any:
+        return _logp("unknown", value, *parameters)
+
+
+def _logp(ties: Ties, value: Any, log_weights: Any, *parameters: Any) -> Any:
+    group, first_group, entrants, tied, depth, count = parameters
+    per_row, per_place = [group, first_group, depth, count], [value, entrants, tied]
+    batch: Any = None
+    if not _one_per_row(per_row, per_place):
+        # PyTensor checks that the shapes agree where it adds, not where it broadcasts.
+        places = pt.add(*map(_zeros, per_place))
+        cells = places + pt.add(*map(_zeros, per_row))[..., None]
+        batch = cells.shape[:-1], cells.ndim - 1
+        per_row = [(x + cells[..., 0]).ravel() for x in per_row]
+        per_place = [(x + cells).reshape((-1, cells.shape[-1])) for x in per_place]
+    terms, _ = OrderingLogp(ties)(log_weights, *per_row[:2], *per_place, *per_row[2:])
+    return terms if batch is None or batch[1] == 1 else terms.reshape(batch[0], ndim=batch[1])
+
+
+def _known(given: Any) -> np.ndarray | None:
+    """The numbers, unless they are left out or symbolic."""
+    if isinstance(given, Constant):
+        return np.asarray(given.data)
+    return None if given is None or isinstance(given, Variable) else np.asarray(given)
+
+
+def _table(log_weights: Any, group: Any) -> tuple[Any, Any]:
+    """The log-weights as a matrix, and the row that each ordering follows."""
+    if group is not None:
+        if log_weights.ndim != 2:
+            raise InputError("With `group=`, give weights of shape (n_groups, n_algorithms).")
+        if (given := _known(group)) is not None:
+            check_positions("group", given, 0, log_weights.type.shape[0] or np.inf)
+        return log_weights, pt.as_tensor(group)
+    if log_weights.ndim == 1:
+        return log_weights[None], pt.as_tensor(0)
+    batch, n_algorithms = (
+        log_weights.shape[:-1],
+        log_weights.type.shape[-1] or log_weights.shape[-1],
+    )
+    rows = pt.arange(batch.prod()).reshape(batch, ndim=log_weights.ndim - 1)
+    return log_weights if log_weights.ndim == 2 else log_weights.reshape((-1, n_algorithms)), rows
 
 
 def _zeros(like: Any) -> Any:
@@ -158,10 +235,16 @@ def _spread(entrants: Any, size: Any) -> Any:
     return pt.broadcast_to(entrants, (*batch, entrants.shape[-1]))
 
 
-def _strongest_first(log_weights: Any, group: Any, entrants: Any, noise: Any) -> Any:
+def _strongest_first(
+    log_weights: Any, group: Any, first_group: Any, entrants: Any, noise: Any, first_noise: Any
+) -> Any:
     """Sorting log-weights plus Gumbel noise draws from the distribution."""
-    strength = log_weights.ravel()[
-        group[..., None] * log_weights.shape[-1] + pt.maximum(entrants, 0)
-    ]
-    places = pt.argsort(pt.switch(entrants < 0, np.inf, -(strength + noise)), axis=-1)
+
+    def weakness(row: Any, noise: Any) -> Any:
+        items = row[..., None] * log_weights.shape[-1] + pt.maximum(entrants, 0)
+        return pt.switch(entrants < 0, np.inf, -(log_weights.ravel()[items] + noise))
+
+    leader = pt.argmin(weakness(first_group, first_noise), axis=-1, keepdims=True)
+    leads = pt.eq(pt.arange(entrants.shape[-1]), leader) & pt.neq(group, first_group)[..., None]
+    places = pt.argsort(pt.switch(leads, -np.inf, weakness(group, noise)), axis=-1)
     return pt.take_along_axis(entrants, places, axis=-1).astype("int64")

@@ -1,98 +1,64 @@
-"""The likelihood kernels as PyTensor Ops."""
+"""The likelihood of each ordering as a PyTensor Op."""
 
-from collections.abc import Callable, Sequence
-from typing import Any, ClassVar
+from collections.abc import Sequence
 
 import numpy as np
 import pytensor.tensor as pt
 from pytensor.gradient import DisconnectedType, grad_not_implemented
 from pytensor.graph.basic import Apply
-from pytensor.link.numba.dispatch.basic import numba_njit, register_funcify_default_op_cache_key
+from pytensor.tensor import TensorVariable
 
-from bayesrank._core.arrays import Floats
-from bayesrank.models.kernels.jit import source_checksum
+from bayesrank.models.kernels.plan import Ties
 from bayesrank.models.kernels.pointwise import ordering_terms
-from bayesrank.models.kernels.total import total_terms
-from bayesrank.sampling.pymc_versions import DifferentiableOp
+from bayesrank.sampling.pymc_versions import DifferentiableOp, Variables
+
+# The types of `group`, `first_group`, `order`, `entrants`, `tied`, `depth` and `count`.
+_DTYPES = ("int64",) * 6 + ("float64",)
 
 
-class _KernelOp(DifferentiableOp):
+class KernelOp(DifferentiableOp):
     """Returns a log-likelihood and a gradient by `log_weights`, the first input."""
 
-    __props__ = ()
-    value_ndim: ClassVar[int]
-    compute: ClassVar[Callable[..., tuple[Floats, Floats]]]
-
-    def make_node(self, log_weights: Any, *data: Any) -> Any:
-        inputs = [pt.as_tensor(log_weights).astype("float64"), *map(pt.as_tensor, data)]
-        value = pt.tensor(dtype="float64", shape=(None,) * self.value_ndim)
-        return Apply(self, inputs, [value, inputs[0].type()])
-
-    def perform(self, node: Any, inputs: Sequence[Any], outputs: Sequence[list[Any]]) -> None:
-        outputs[0][0], outputs[1][0] = type(self).compute(*inputs)
-
-    def connection_pattern(self, node: Any) -> list[list[bool]]:
+    def connection_pattern(self, node: Apply) -> list[list[bool]]:
         return [[position == 0] * 2 for position in range(len(node.inputs))]
 
-    def pull_back(self, inputs: Sequence[Any], outputs: Sequence[Any], seeds: Sequence[Any]) -> Any:
+    def pull_back(self, inputs: Variables, outputs: Variables, seeds: Variables) -> Variables:
         if isinstance(seeds[1].type, DisconnectedType):
             by_log_weights = self.gradient(inputs, outputs, seeds[0])
         else:
             by_log_weights = grad_not_implemented(self, 0, inputs[0], "No second derivatives.")
         return [by_log_weights, *(DisconnectedType()() for _ in inputs[1:])]
 
-    def gradient(self, inputs: Sequence[Any], outputs: Sequence[Any], seed: Any) -> Any:
+    def gradient(
+        self, inputs: Variables, outputs: Variables, seed: TensorVariable
+    ) -> TensorVariable:
         raise NotImplementedError
 
 
-def _pointwise(
-    log_weights: Any, group: Any, order: Any, entrants: Any, tied: Any, depth: Any, count: Any
-) -> tuple[Floats, Floats]:
-    return ordering_terms(
-        log_weights.copy(),
-        group.astype(np.int32),
-        np.ascontiguousarray(order.astype(np.int32)),
-        np.ascontiguousarray(entrants.astype(np.int32)),
-        np.ascontiguousarray(tied != 0),
-        depth.astype(np.int32),
-        count.astype(np.float64),
-    )
-
-
-def _total(log_weights: Any, ints: Any, reals: Any) -> tuple[Floats, Floats]:
-    value, gradient = total_terms(
-        log_weights.copy(), np.ascontiguousarray(ints), np.ascontiguousarray(reals)
-    )
-    return np.array(value), gradient
-
-
-class OrderingLogp(_KernelOp):
+class OrderingLogp(KernelOp):
     """The log-likelihood of each ordering, times its count."""
 
-    value_ndim = 1
-    compute = _pointwise
+    __props__ = ("ties",)
 
-    def gradient(self, inputs: Sequence[Any], outputs: Sequence[Any], seed: Any) -> Any:
+    def __init__(self, ties: Ties) -> None:
+        self.ties = ties
+
+    def make_node(self, log_weights: TensorVariable, *data: TensorVariable) -> Apply:
+        typed = (pt.as_tensor(x).astype(dtype) for x, dtype in zip(data, _DTYPES, strict=True))
+        inputs = [pt.as_tensor(log_weights).astype("float64"), *typed]
+        return Apply(self, inputs, [pt.dvector(), inputs[0].type()])
+
+    def perform(
+        self, node: Apply, inputs: Sequence[np.ndarray], outputs: list[list[object]]
+    ) -> None:
+        arrays = (np.array(array, order="C") for array in inputs)
+        outputs[0][0], outputs[1][0] = ordering_terms(*arrays, self.ties == "unknown" or None)
+
+    def gradient(
+        self, inputs: Variables, outputs: Variables, seed: TensorVariable
+    ) -> TensorVariable:
         return self(*inputs[:-1], inputs[-1] * seed)[1]
 
-    def infer_shape(self, *arguments: Any) -> list[Any]:
+    def infer_shape(self, *arguments: Sequence[Variables]) -> list[Variables]:
         shapes = arguments[-1]
         return [shapes[1], shapes[0]]
-
-
-class TotalLogp(_KernelOp):
-    """The sum of `OrderingLogp`, from rankings that `lay_out` has merged."""
-
-    value_ndim = 0
-    compute = _total
-
-    def gradient(self, inputs: Sequence[Any], outputs: Sequence[Any], seed: Any) -> Any:
-        return seed * outputs[1]
-
-    def infer_shape(self, *arguments: Any) -> list[Any]:
-        return [(), arguments[-1][0]]
-
-
-@register_funcify_default_op_cache_key(_KernelOp)
-def _compile_kernel_op(op: _KernelOp, **_: Any) -> tuple[Any, int]:
-    return numba_njit(type(op).compute), source_checksum()

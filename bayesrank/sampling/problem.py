@@ -13,6 +13,15 @@ Arrays: TypeAlias = Mapping[str, NDArray[np.generic]]
 # The recorded variables, of shape (chain, draw, ...), and the statistics, of shape (chain, draw).
 Draws: TypeAlias = tuple[dict[str, np.ndarray], dict[str, np.ndarray]]
 
+STATISTICS = (
+    "lp",
+    "diverging",
+    "energy",
+    "n_steps",
+    "step_size",
+    "tree_depth",
+    "reached_max_treedepth",
+)
 MAX_TREE_DEPTH = 10
 
 

@@ -1,86 +1,163 @@
+from functools import cache
 from itertools import chain, permutations, product
 
 import numpy as np
 import pytest
-from scipy.special import logsumexp
+from scipy.integrate import quad
+from scipy.special import gammaln, log_softmax, logsumexp
 
 from bayesrank import Results
 from bayesrank.data.rankings.from_scores import to_rankings
 from bayesrank.models.kernels import plan, total_log_likelihood, unit_log_likelihood
 
 
-def by_definition(log_weights, ranks, depth):
-    """The mean, over every order of every tied block, of the product cut at the failures."""
+def by_definition(first, later, ranks, depth, ties):
+    """Over every order of every tied block: the mean log-probability, or that of any of them."""
     blocks = [np.flatnonzero(ranks == rank) for rank in np.unique(ranks[np.isfinite(ranks)])]
-    failed = list(np.flatnonzero(np.isinf(ranks)))
-    terms = []
+    failed, terms = list(np.flatnonzero(np.isinf(ranks))), {}
     for arrangement in product(*map(permutations, blocks)):
         finishers = list(chain(*arrangement))
-        ordered = log_weights[finishers + failed]
-        behind = np.logaddexp.accumulate(ordered[::-1])[::-1]
-        terms.append((ordered - behind)[: len(finishers)][:depth].sum())
-    return np.mean(terms)
+        placed, stages = tuple(finishers[:depth]), np.array([first, later])[:, finishers + failed]
+        chances = stages - np.logaddexp.accumulate(stages[:, ::-1], axis=1)[:, ::-1]
+        terms[placed] = chances[0, : len(placed)][:1].sum() + chances[1, 1 : len(placed)].sum()
+    return (np.mean if ties == "share" else logsumexp)(list(terms.values()))
 
 
-def awkward_ranks(rng, n_rankings, n_algorithms):
-    ranks = rng.integers(1, n_algorithms + 2, (n_rankings, n_algorithms)).astype(float)
+def one_ranking(ranks, log_weights, depth=None, **options):
+    rankings = to_rankings(Results.from_ranks([ranks]), depth=depth)
+    return total_log_likelihood(rankings, ties="unknown", **options)(log_weights)
+
+
+def awkward_ranks(rng, n_rankings, n_algorithms, n_levels):
+    ranks = rng.integers(1, n_levels + 1, (n_rankings, n_algorithms)).astype(float)
     ranks[rng.random(ranks.shape) < 0.15] = np.inf
     ranks[:, 1:][rng.random((n_rankings, n_algorithms - 1)) < 0.15] = np.nan
     return ranks
 
 
+@pytest.mark.parametrize("ties", ["share", "unknown"])
+@pytest.mark.parametrize("two_stage", [False, True])
 @pytest.mark.parametrize("depth", [None, 1, 3])
-@pytest.mark.parametrize("spread", [3, 200, 1500])
-@pytest.mark.parametrize(("n_rankings", "n_algorithms"), [(3, 7), (150, 4), (40, 13)])
-def test_both_kernels_match_the_definition(n_rankings, n_algorithms, spread, depth):
+@pytest.mark.parametrize("spread", [3, 40, 200, 1500])
+@pytest.mark.parametrize(
+    ("n_rankings", "n_algorithms", "n_levels"), [(6, 6, 2), (50, 4, 5), (9, 13, 14)]
+)
+def test_the_kernels_match_the_definition(
+    n_rankings, n_algorithms, n_levels, spread, depth, two_stage, ties, monkeypatch
+):
     rng = np.random.default_rng([n_rankings, spread])
-    ranks = awkward_ranks(rng, n_rankings, n_algorithms)
-    if spread > 300:  # ties are exact only between weights within a factor of exp(300)
+    ranks = awkward_ranks(rng, n_rankings, n_algorithms, n_levels)
+    if spread > 300 and ties == "share":  # exact only for weights within a factor of exp(300)
         ranks += rng.random(ranks.shape)
     group = rng.integers(2, size=n_rankings)
     counts = rng.uniform(0.2, 3, n_rankings)
-    log_weights = rng.uniform(-spread, 0, (2, n_algorithms)) + 50
+    stages = rng.uniform(-spread, 0, (1 + two_stage, 2, n_algorithms)) + 50
     expected = counts * [
-        by_definition(log_weights[g], row, depth) for g, row in zip(group, ranks, strict=True)
+        by_definition(stages[0, g], stages[-1, g], row, depth, ties)
+        for g, row in zip(group, ranks, strict=True)
     ]
     rankings = to_rankings(Results.from_ranks(ranks, counts=counts), depth=depth)
-    by_unit = unit_log_likelihood(log_weights[None], rankings, group)[0]
-    assert by_unit == pytest.approx(expected, abs=1e-9)
-    total, _ = total_log_likelihood(rankings, group, 2)(log_weights)
-    assert total == pytest.approx(expected.sum(), rel=1e-11)
+    first = stages[:1] if two_stage else None
+    by_unit = unit_log_likelihood(stages[-1:], rankings, group, first_log_weights=first, ties=ties)
+    slack = 1e-9 if ties == "share" else 1e-7
+    assert by_unit[0] == pytest.approx(expected, abs=slack)
+    monkeypatch.setattr(plan, "_WORTH_COMPILING", 1)
+    total, _ = total_log_likelihood(rankings, group, 2, two_stage=two_stage, ties=ties)(stages)
+    assert total == pytest.approx(expected.sum(), abs=5 * slack)
 
 
-@pytest.mark.parametrize("depth", [None, 2])
+@pytest.mark.parametrize("ties", ["share", "unknown"])
+@pytest.mark.parametrize("two_stage", [False, True])
+@pytest.mark.parametrize("depth", [None, 1, 2, 7])
 @pytest.mark.parametrize(
     ("n_rankings", "n_algorithms", "n_levels", "offset"),
-    [(3, 7, 5, 0), (300, 5, 4, 0), (70, 15, 9, 0), (9, 30, 2, 0), (9, 30, 3, 900)],
+    [(3, 7, 5, 0), (300, 5, 4, 0), (70, 15, 9, 0), (9, 30, 2, 0), (9, 30, 3, 900), (9, 4, 1, 0)],
 )
-def test_gradient_matches_finite_differences(n_rankings, n_algorithms, n_levels, offset, depth):
+def test_gradient_matches_finite_differences(
+    n_rankings, n_algorithms, n_levels, offset, depth, two_stage, ties
+):
     rng = np.random.default_rng(n_rankings)
-    ranks = awkward_ranks(rng, n_rankings, n_algorithms)
-    ranks = np.where(np.isfinite(ranks), np.nan_to_num(ranks, posinf=0) % n_levels + 1, ranks)
-    log_weights = rng.normal(size=n_algorithms)
+    ranks = awkward_ranks(rng, n_rankings, n_algorithms, n_levels)
+    log_weights = rng.normal(size=(1 + two_stage) * n_algorithms)
     if offset:
-        ranks[:, 0], log_weights[0] = 2.5, -offset
-    likelihood = total_log_likelihood(to_rankings(Results.from_ranks(ranks), depth=depth))
-    steps = 1e-5 * np.eye(n_algorithms)
+        ranks[:, 0], log_weights[::n_algorithms] = 2.5 if ties == "share" else 1, -offset
+    rankings = to_rankings(Results.from_ranks(ranks), depth=depth)
+    likelihood = total_log_likelihood(rankings, two_stage=two_stage, ties=ties)
+    steps = 1e-4 * np.eye(len(log_weights))
     slopes = [
-        (likelihood(log_weights + h)[0] - likelihood(log_weights - h)[0]) / 2e-5 for h in steps
+        (likelihood(log_weights + h)[0] - likelihood(log_weights - h)[0]) / 2e-4 for h in steps
     ]
-    assert likelihood(log_weights)[1] == pytest.approx(slopes, abs=1e-5)
+    assert likelihood(log_weights)[1] == pytest.approx(slopes, abs=2e-5)
 
 
-def test_risk_sets_and_places_agree(monkeypatch):
-    rng = np.random.default_rng(0)
-    ranks = rng.integers(1, 3, (60, 11))
-    ranks[0] = 1
-    rankings, log_weights = to_rankings(Results.from_ranks(ranks)), rng.normal(size=11)
-    monkeypatch.setattr(plan, "_COST_OF_TIE", 10**9)
-    by_set = total_log_likelihood(rankings)(log_weights)
-    monkeypatch.setattr(plan, "FEW_ALGORITHMS", 0)
-    by_place = total_log_likelihood(rankings)(log_weights)
-    assert by_set[0] == pytest.approx(by_place[0], rel=1e-12)
-    assert by_set[1] == pytest.approx(by_place[1], abs=1e-9)
+@pytest.mark.parametrize("ties", ["share", "unknown"])
+@pytest.mark.parametrize("two_stage", [False, True])
+@pytest.mark.parametrize("depth", [None, 1, 4])
+@pytest.mark.parametrize("spread", [1, 25, 400])
+@pytest.mark.parametrize(("n_algorithms", "n_levels"), [(6, 9), (11, 40), (16, 900), (40, 9000)])
+def test_the_faster_kernels_agree_with_the_general_one(
+    n_algorithms, n_levels, spread, depth, two_stage, ties, monkeypatch
+):
+    rankings, group = many_rankings(n_algorithms, n_levels, depth)
+    log_weights = np.random.default_rng(0).normal(0, spread, (1 + two_stage, 2, n_algorithms))
+    outcomes = []
+    for threshold in (1, np.inf):
+        monkeypatch.setattr(plan, "_WORTH_COMPILING", threshold)
+        likelihood = total_log_likelihood(rankings, group, 2, two_stage=two_stage, ties=ties)
+        outcomes.append(likelihood(log_weights))
+    assert outcomes[0][0] == pytest.approx(outcomes[1][0], rel=1e-9)
+    assert outcomes[0][1] == pytest.approx(outcomes[1][1], abs=1e-6)
+
+
+@cache
+def many_rankings(n_algorithms, n_levels, depth):
+    rng = np.random.default_rng(n_algorithms)
+    ranks = rng.integers(1, n_levels, (900, n_algorithms)).astype(float)
+    ranks[:300] = awkward_ranks(rng, 300, n_algorithms, n_levels)
+    counts = rng.choice([1, 1, 1, 0.5, 3], len(ranks))
+    rankings = to_rankings(Results.from_ranks(ranks, counts=counts), depth=depth)
+    return rankings, rng.integers(2, size=len(ranks))
+
+
+@pytest.mark.parametrize("size", [3, 15, 16, 63, 64, 255, 700])
+@pytest.mark.parametrize("log_rest", [-400, -30, -3, 0, 3, 6, 30, 400])
+def test_an_unknown_order_of_equal_weights_has_its_closed_form(size, log_rest):
+    value, _ = one_ranking([1] * size + [2], np.append(np.zeros(size), log_rest))
+    left = np.log(np.arange(1, size + 1))
+    assert value == pytest.approx(gammaln(size + 1) - np.logaddexp(left, log_rest).sum(), abs=1e-6)
+
+
+@pytest.mark.parametrize("depth", [2, 20, 299])
+@pytest.mark.parametrize("log_rest", [-30, 0, 6, 400])
+def test_depth_cuts_through_a_block_of_hundreds(depth, log_rest):
+    value, _ = one_ranking([1] * 300 + [2], np.append(np.zeros(300), log_rest), depth)
+    left = np.log(300 - np.arange(depth))
+    assert value == pytest.approx((left - np.logaddexp(left, log_rest)).sum(), abs=1e-6)
+
+
+@pytest.mark.parametrize("sd", [0.5, 3, 10])
+def test_an_unknown_order_of_hundreds_matches_adaptive_quadrature(sd):
+    log_weights = np.random.default_rng(0).normal(0, sd, 400)
+    ratios = np.exp(log_weights[:250] - logsumexp(log_weights[250:]))
+
+    def log_integrand(u):
+        return u - np.exp(u) + np.log(-np.expm1(-ratios * np.exp(u))).sum()
+
+    mode = max(np.linspace(-3, 7, 500), key=log_integrand)
+    peak = log_integrand(mode)
+    area, _ = quad(lambda u: np.exp(log_integrand(u) - peak), -10, 8, points=[mode], limit=200)
+    value, _ = one_ranking([1] * 250 + [2] * 150, log_weights)
+    assert value == pytest.approx(peak + np.log(area), abs=1e-6)
+
+
+@pytest.mark.parametrize("depth", [None, 5])
+def test_two_equal_stages_are_one(depth):
+    log_weights = log_softmax(np.random.default_rng(0).normal(0, 2, 200))
+    ranks = [1] * 120 + [2] * 80
+    one, gradient = one_ranking(ranks, log_weights, depth)
+    two, gradients = one_ranking(ranks, np.array([log_weights] * 2), depth, two_stage=True)
+    assert two == pytest.approx(one, abs=1e-6)
+    assert gradients.sum(axis=0) == pytest.approx(gradient, abs=1e-6)
 
 
 @pytest.mark.parametrize("sd", [0.3, 1.0, 2.0])

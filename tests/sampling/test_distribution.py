@@ -100,3 +100,70 @@ def test_the_support_point_is_the_most_probable_ordering():
 def test_bad_weights_are_refused(given, message):
     with pytest.raises(br.InputError, match=message):
         br.PlackettLuce.dist(**given)
+
+
+FIRST = np.array([0.1, 0.2, 0.3, 0.4])
+
+
+def two_stage(ordering):
+    return FIRST[ordering[0]] / FIRST[list(ordering)].sum() * probability(WEIGHTS, ordering[1:])
+
+
+def test_two_stages_give_their_probabilities_and_draws():
+    given = {"weights": WEIGHTS, "first_log_weights": np.log(FIRST) + 3}
+    expected = np.array([two_stage(order) for order in ORDERINGS])
+    assert np.exp(pm.logp(br.PlackettLuce.dist(**given), ORDERINGS).eval()) == pytest.approx(
+        expected
+    )
+    counts = Counter(map(tuple, pm.draw(br.PlackettLuce.dist(**given, size=20_000), random_seed=2)))
+    observed = [counts[tuple(order)] for order in ORDERINGS]
+    assert stats.chisquare(observed, 20_000 * expected).pvalue > 0.001
+
+
+def test_two_stages_follow_their_groups_and_entrants():
+    later, first = 50.0 * np.array([[0, 1, 2, 3], [3, 2, 1, 0]]), 50.0 * np.eye(4)[[1, 2]]
+    first[:, 0] = 99
+    entrants = [[1, 2, 3, -1]] * 2
+    distribution = br.PlackettLuce.dist(
+        log_weights=later, first_log_weights=first, group=[1, 0], entrants=entrants
+    )
+    orderings = pm.draw(distribution, random_seed=1)
+    assert orderings.tolist() == [[2, 1, 3, -1], [1, 3, 2, -1]]
+    assert pm.logp(distribution, orderings).eval() == pytest.approx([0, 0])
+
+
+@pytest.mark.parametrize("first", [None, np.log(FIRST)])
+def test_unknown_ties_add_up_the_orders_of_a_block(first):
+    distribution = br.PlackettLuce.dist(
+        WEIGHTS, first_log_weights=first, tied=[False, True, True, False], ties="unknown"
+    )
+    orders = [(*block, 1) for block in permutations([0, 2, 3])]
+    expected = sum(probability(WEIGHTS, o) if first is None else two_stage(o) for o in orders)
+    assert np.exp(pm.logp(distribution, [0, 2, 3, 1]).eval()) == pytest.approx(expected)
+    assert sorted(pm.draw(distribution, random_seed=1)) == [0, 1, 2, 3]
+
+
+@pytest.mark.parametrize("weights", [[0.5, -0.1, 0.6], [-1.0, -2.0, -3.0]])
+def test_negative_weights_are_impossible(weights):
+    symbolic = pt.dvector()
+    logp = pm.logp(br.PlackettLuce.dist(symbolic), [[0, 1, 2], [2, 1, 0]])
+    with np.errstate(invalid="ignore"):
+        assert np.isneginf(logp.eval({symbolic: weights})).all()
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ({"observed": [[0, 1.5, 2, 3]]}, r"`observed=` holds 1.5 at \[0, 1\]"),
+        ({"observed": [[0, np.nan, 2, 3]]}, "whole numbers"),
+        ({"observed": [[0, 1, 2, 3], [1, 2, 3, 4]]}, r"ordering at \[1\]"),
+        ({"observed": [list("abcd")]}, "text"),
+        ({"entrants": [0, 4]}, "`entrants=` holds 4 .* from 0 to 3"),
+        ({"entrants": [0, 1.5]}, "whole numbers"),
+        ({"ties": "break"}, '"share" or "unknown"'),
+        ({"first_log_weights": [0.0, 0.0]}, "each algorithm"),
+    ],
+)
+def test_bad_orderings_are_refused(given, message):
+    with pm.Model(), pytest.raises(br.InputError, match=message):
+        br.PlackettLuce("orderings", WEIGHTS, **given)

@@ -1,18 +1,65 @@
-"""How the kernels are compiled."""
+"""How the kernels are compiled, and where their code is kept."""
 
 import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
+from threading import RLock
+from typing import NewType, TypeVar
 
 import numba
+from platformdirs import user_cache_path
+
+from bayesrank._core.caches import drop_damaged, writable
+
+# An argument of a C function, which `numba.carray` turns into an array.
+Pointer = NewType("Pointer", int)
+Function = TypeVar("Function", bound=Callable[..., object])
 
 # No fast-math: a seed must give the same draws however the compiler arranges the sums.
-kernel = numba.njit(cache=True, nogil=True, fastmath=False, error_model="numpy")
-# For what only kernels call: it is cached as part of them, and compiles faster without wrappers.
-inner_kernel = numba.njit(
-    fastmath=False, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True
-)
+_ARITHMETIC = {"fastmath": False, "error_model": "numpy"}
+_folder_lock = RLock()
 
 
-def source_checksum() -> int:
-    """Changes with the kernels, so that caches of code that calls them expire."""
-    return zlib.crc32(b"".join(p.read_bytes() for p in sorted(Path(__file__).parent.glob("*.py"))))
+def kernel(function: Function) -> Function:
+    """Compile `function` at its first call, and keep it on disk."""
+    with _in_own_folder():
+        return numba.njit(cache=True, nogil=True, no_cfunc_wrapper=True, **_ARITHMETIC)(function)
+
+
+def inner_kernel(function: Function) -> Function:
+    """For what only kernels call: it is kept as part of them, and needs no wrappers."""
+    return numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **_ARITHMETIC)(function)
+
+
+@cache
+def c_function(function: Callable[..., object], signature: str) -> "numba.core.ccallback.CFunc":
+    """`function`, compiled now or read from disk, for other code to call by its `address`."""
+    with _in_own_folder():
+        return numba.cfunc(signature, cache=True, **_ARITHMETIC)(function)
+
+
+def source_checksum(pattern: str = "*.py") -> int:
+    """Changes with the kernels, so that caches of code that holds them expire."""
+    paths = sorted(Path(__file__).parent.glob(pattern))
+    return zlib.crc32(b"".join(path.read_bytes() for path in paths))
+
+
+@cache
+def _folder() -> Path:
+    # numba notices a change to a function's own file, but not to those of what it calls.
+    root = Path(numba.config.CACHE_DIR or user_cache_path("bayesrank"))
+    folder = writable(root / f"kernels-{source_checksum():08x}")
+    drop_damaged(folder)
+    return folder
+
+
+@contextmanager
+def _in_own_folder() -> Iterator[None]:
+    with _folder_lock:
+        usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_folder())
+        try:
+            yield
+        finally:
+            numba.config.CACHE_DIR = usual

@@ -1,133 +1,119 @@
-"""Laying rankings out, once, for the kernel that sums over all of them."""
+"""Laying rankings out, once, for the kernels that sum over all of them."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from math import comb
+from typing import Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bayesrank._core.arrays import Bools, Floats, Ints, distinct_rows
-from bayesrank.data.rankings.rankings import ABSENT
-from bayesrank.models.kernels.jit import kernel
-from bayesrank.models.kernels.ties import FEW_ALGORITHMS, SUBSET_SIZE
-from bayesrank.models.kernels.total import LANES
+from bayesrank._core.arrays import Floats, Ints, distinct_rows
+from bayesrank.models.kernels.jit import c_function
+from bayesrank.models.kernels.pointwise import shared_part, unknown_part
+from bayesrank.models.kernels.risk_sets import count_risk_sets, risk_set_part
+from bayesrank.models.kernels.rows import Rows, joined, merged
+from bayesrank.models.kernels.shared_ties import FEW_ALGORITHMS
+from bayesrank.models.kernels.strict import LANES, strict_part
+from bayesrank.models.kernels.total import ENTRY, PART
 
-# Rough costs, in units of one place of one ranking.
-_COST_OF_LOG, _COST_OF_TIE = 5, 25
-_BINOMIAL = np.array(
-    [[comb(n, m) for m in range(FEW_ALGORITHMS + 1)] for n in range(FEW_ALGORITHMS + 1)], float
-)
+Ties: TypeAlias = Literal["share", "unknown"]
+NO_RANKINGS = np.zeros(1, dtype=np.int32), np.zeros(0)
 
-
-@dataclass(frozen=True, kw_only=True)
-class Rows:
-    """The arrays of `Rankings` that the likelihood reads, and each ranking's group."""
-
-    group: Ints
-    order: Ints
-    tied: Bools
-    n_placed: Ints
-    count: Floats
+# Rough costs, in units of one place of one ranking in the general kernel. A faster kernel must
+# save this much, or it is not worth the seconds that it takes to compile.
+_WORTH_COMPILING = 1500
+_COST_OF_LOG, _COST_OF_TIE, _COST_OF_SET, _COST_IF_STRICT = 2.5, 12, 0.5, 0.4
 
 
-def lay_out(rows: Rows, n_groups: int, n_algorithms: int) -> tuple[NDArray[np.int32], Floats]:
-    """The integers and reals of `total_terms`, by place or by risk set, whichever is cheaper."""
-    rows = _merged(rows, n_algorithms)
-    n_items, n_rows = n_groups * n_algorithms, len(rows.count)
-    present = rows.order != ABSENT
-    items = np.where(present, rows.order + rows.group[:, None] * n_algorithms, n_items)
-    row, start = np.nonzero(present & ~rows.tied)
-    size = np.diff(np.flatnonzero(~rows.tied[present]), append=present.sum())
-    n_places = np.clip(rows.n_placed[row] - start, 0, size)
-    credit = np.bincount(
-        items[present], np.repeat(rows.count[row] * n_places / size, size), n_items
+@dataclass(frozen=True)
+class _Part:
+    kernel: Callable[..., float]
+    table: Ints
+    reals: Floats
+
+
+def general_kernel(rows: Rows, ties: Ties) -> Callable[..., float]:
+    """The kernel that takes any rankings. Without a tie, the rules agree."""
+    return unknown_part if ties == "unknown" and rows.tied.any() else shared_part
+
+
+def lay_out(rows: Rows, shape: tuple[int, int], ties: Ties) -> tuple[NDArray[np.int32], Floats]:
+    """The integers and reals of `total_terms`, which hold good in this process only."""
+    rows = merged(rows, shape[1])
+    general = general_kernel(rows, ties)
+    parts = [_Part(general, rows.table(), rows.count)]
+    if found := _faster_part(rows, shape, general is shared_part):
+        faster, others = found
+        rest = [_Part(general, others.table(), others.count)] if len(others.count) else []
+        parts = [faster, *rest, *parts]
+    entries, n_ints, n_reals = [len(parts)], 1 + ENTRY * len(parts), 0
+    for part in parts:
+        high, low = divmod(c_function(part.kernel, PART).address, 2**32)
+        entries += [low, high, n_ints, *part.table.shape, n_reals]
+        n_ints, n_reals = n_ints + part.table.size, n_reals + len(part.reals)
+    tables = (part.table.ravel() for part in parts)
+    ints = np.concatenate([entries, *tables], dtype=np.int32, casting="unsafe")
+    return ints, np.concatenate([part.reals for part in parts])
+
+
+def _faster_part(rows: Rows, shape: tuple[int, int], shared: bool) -> tuple[_Part, Rows] | None:
+    """The part that saves most, if any is worth it, and the rows left for the general kernel."""
+    row, size, n_places = rows.blocks()
+    costs = np.where((size > 1) & (n_places > 0), _COST_OF_TIE + 2.0 ** np.minimum(size, 12), size)
+    cost = np.bincount(row, costs, len(rows.count)) + _COST_OF_LOG
+    untied = ~rows.tied.any(axis=1)
+    batch = distinct_rows(np.column_stack([rows.group, rows.n_entrants, rows.n_placed]))[1]
+    chosen = untied & (np.bincount(batch, untied)[batch] >= LANES)
+    saving, make = (1 - _COST_IF_STRICT) * cost[chosen].sum(), _strict
+    if shape[1] <= FEW_ALGORITHMS:
+        able = untied | shared
+        n_sets = len(np.unique(rows.group[able])) * 2 ** shape[1]
+        by_set = _COST_OF_SET * n_sets + _COST_OF_LOG * min(n_sets, cost[able].sum() / 2)
+        if cost[able].sum() - by_set > saving:
+            saving, make, chosen = cost[able].sum() - by_set, _by_risk_set, able
+    if saving < _WORTH_COMPILING:
+        return None
+    taken = rows.take(chosen)
+    correction, first_places = _first_stage(taken, shape)
+    part = make(taken, shape[1])
+    reals = np.concatenate([part.reals, taken.credit(shape) + correction])
+    return replace(part, reals=reals), joined(rows.take(~chosen), first_places)
+
+
+def _first_stage(rows: Rows, shape: tuple[int, int]) -> tuple[Floats, Rows]:
+    """What a first place by other weights adds: its term by those, less its term by the usual.
+
+    Such a term is a credit and the sum of the entrants' weights. So one row serves for all with
+    the same entrants, whoever won, once the credit is put right.
+    """
+    rows = rows.take(rows.first_group != rows.group)
+    rows = replace(rows, n_placed=np.ones_like(rows.n_placed))
+    terms = joined(
+        replace(rows, group=rows.first_group),
+        replace(rows, first_group=rows.group, count=-rows.count),
     )
-
-    alone, tie = (size == 1) & (n_places > 0), (size > 1) & (n_places > 0)
-    set_count = np.zeros(0)
-    if n_algorithms <= FEW_ALGORITHMS:
-        by_place = present.sum() + _COST_OF_LOG * n_rows + (_COST_OF_TIE + 2 * 2 ** size[tie]).sum()
-        if n_groups * 2**n_algorithms < by_place:
-            table = np.zeros((n_groups, 2**n_algorithms))
-            _count_risk_sets(rows.group, rows.order, rows.tied, rows.n_placed, rows.count, table)
-            if table.size + _COST_OF_LOG * np.count_nonzero(table) < by_place:
-                set_count = table.ravel()
-
-    count = np.pad(rows.count, (0, -n_rows % LANES))
-    by_place_sections: list[Ints] = [np.zeros(0, dtype=np.int32)] * 3
-    if not set_count.size:
-        cells = np.pad(2 * items, ((0, len(count) - n_rows), (0, 0)), constant_values=2 * n_items)
-        cells[row[alone], start[alone]] += 1
-        widths = present[::LANES].sum(axis=1)
-        batches = cells.reshape(len(widths), LANES, cells.shape[1]).transpose(0, 2, 1)
-        by_place_sections = [
-            widths,
-            batches[np.arange(cells.shape[1]) < widths[:, None]],
-            np.column_stack([row, start, size, n_places])[tie],
-        ]
-    reals = [credit, count, set_count]
-    real_bounds = np.cumsum([0, *map(len, reals)])
-    sections = [real_bounds, rows.group, rows.order, rows.tied, rows.n_placed, *by_place_sections]
-    bounds = np.cumsum([len(sections) + 1, *(section.size for section in sections)])
-    ints = np.concatenate(
-        [bounds, *(s.ravel() for s in sections)], dtype=np.int32, casting="unsafe"
-    )
-    return ints, np.concatenate(reals)
+    entrants = np.sort(terms.order.view(np.uint32), axis=1).view(np.int32)  # the padding sorts last
+    alike = merged(replace(terms, order=entrants, tied=np.zeros_like(terms.tied)), shape[1])
+    return terms.credit(shape) - alike.credit(shape), alike
 
 
-def _merged(rows: Rows, n_algorithms: int) -> Rows:
-    """Distinct informative rankings, longest first."""
-    n_entrants = (rows.order != ABSENT).sum(axis=1)
-    keep = (n_entrants > 1) & (rows.n_placed > 0)
-    order, n_entrants = rows.order[keep], n_entrants[keep]
-    n_placed = np.minimum(rows.n_placed[keep], n_entrants)
-    place = np.arange(order.shape[1], dtype=np.int32)
-    # The order within a tie, and among those that are not placed, carries no information.
-    tied = rows.tied[keep] & (place > 0) & (order != ABSENT)
-    block = np.maximum.accumulate(np.where(tied, 0, place), axis=1)
-    unplaced = (block >= n_placed[:, None]) & (order != ABSENT)
-    block = np.where(unplaced, n_placed[:, None], block).astype(np.int64)
-    keys = np.sort(block * (n_algorithms + 1) + order + 1, axis=1)
-    tied[:, 1:] = block[:, 1:] == block[:, :-1]
-    order = (keys % (n_algorithms + 1) - 1).astype(np.int32)
-    group = rows.group[keep]
-    first, which = distinct_rows(
-        np.column_stack([group.astype(np.int32), n_placed.astype(np.int32), 2 * order + tied])
-    )
-    longest_first = np.argsort(-n_entrants[first], kind="stable")
-    first = first[longest_first]
-    return Rows(
-        group=group[first].astype(np.int32),
-        order=order[first],
-        tied=tied[first],
-        n_placed=n_placed[first].astype(np.int32),
-        count=np.bincount(which, rows.count[keep]).astype(float)[longest_first],
-    )
+def _strict(rows: Rows, n_algorithms: int) -> _Part:
+    heads = np.column_stack([rows.group, rows.n_entrants, rows.n_placed])
+    kind = distinct_rows(heads)[1]
+    by_kind, sizes = np.argsort(kind, kind="stable"), np.bincount(kind)
+    # The last batch of each kind is filled up with copies that count for nothing.
+    ends = np.repeat(np.cumsum(sizes), -sizes % LANES)
+    batches = np.insert(by_kind, ends, by_kind[ends - 1]).reshape(-1, LANES)
+    cells = rows.order[batches].transpose(0, 2, 1).reshape(len(batches), -1)
+    table = np.column_stack([heads[batches[:, 0]].astype(np.int32), cells])
+    return _Part(strict_part, table, np.insert(rows.count[by_kind], ends, 0.0))
 
 
-@kernel
-def _count_risk_sets(
-    group: Ints, order: Ints, tied: Bools, n_placed: Ints, count: Floats, table: Floats
-) -> None:
-    """Add up how often each set of algorithms, as bits, is the one still in the race."""
-    sets = np.empty(table.shape[1], dtype=np.int64)
-    for row in range(len(order)):
-        sets[0], end = 0, order.shape[1]
-        while order[row, end - 1] < 0:
-            end -= 1
-        while end > 0:
-            start = end - 1
-            while tied[row, start]:
-                start -= 1
-            size, n_places = end - start, min(n_placed[row], end) - start
-            behind = sets[0]
-            for member in range(size):
-                bit = 1 << order[row, start + member]
-                behind |= bit
-                for subset in range(1 << member if n_places > 0 else 0):
-                    members = (1 << member) + subset
-                    sets[members] = sets[subset] | bit
-                    left = SUBSET_SIZE[members]
-                    if left > size - n_places:
-                        table[group[row], sets[members]] += count[row] / _BINOMIAL[size, left]
-            sets[0], end = behind, start
+def _by_risk_set(rows: Rows, n_algorithms: int) -> _Part:
+    groups, position = np.unique(rows.group, return_inverse=True)
+    counts, sizes = np.zeros((len(groups), 2**n_algorithms)), range(n_algorithms + 1)
+    binomial = np.array([[comb(n, m) for m in sizes] for n in sizes], dtype=float)
+    n_placed = rows.n_placed.astype(np.int64)
+    count_risk_sets(position, rows.order, rows.tied, n_placed, rows.count, binomial, counts)
+    return _Part(risk_set_part, groups[:, None], counts.ravel())

@@ -4,23 +4,24 @@ They are compiled once, and cached on disk. At run time they reach the model's c
 through its address, which stands in a record together with the data and the whitening.
 """
 
-from functools import cache
 from typing import Any
 
-import numba
 import numpy as np
 from numba import carray, types
 from numba.core import cgutils
+from numba.core.ccallback import CFunc
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from bayesrank._core.arrays import Floats
+from bayesrank._core.arrays import Floats, Ints
+from bayesrank.models.kernels.jit import Pointer, c_function, inner_kernel
 from bayesrank.sampling.native.density import Target
 from bayesrank.sampling.whitening import Whitening
 
-_FUNCTION, _REALS, _N_REALS, _INTS, _N_INTS, _CENTRE, _FACTOR, _N_WHITENED, N_DRAWN = range(9)
-_RECORD_LENGTH = 9
-_VECTOR, _POINTER = types.float64[::1], types.CPointer(types.float64)
+_FUNCTION, _CENTRE, _FACTOR, _N_WHITENED, N_DRAWN = range(5)
+# The address and the length of the reals, and then of the integers.
+_DATA, _DATA_WITHOUT_RANKINGS, _RECORD_LENGTH = 5, 9, 13
+_VECTOR = types.float64[::1]
 _ARGUMENTS = (_VECTOR, _VECTOR, types.int32[::1])
 # nutpie treats a positive status as a divergence, and a negative one as fatal.
 _NOT_FINITE, _FAILED = 3, -1
@@ -31,20 +32,18 @@ def callback_record(target: Target, whitening: Whitening) -> NDArray[np.int64]:
     [compiled] = target.function.overloads.values()  # compiled when the mode was sought
     record = np.zeros(_RECORD_LENGTH, dtype=np.int64)
     record[_FUNCTION] = compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name)
-    record[[_REALS, _N_REALS]] = target.reals.ctypes.data, len(target.reals)
-    record[[_INTS, _N_INTS]] = target.ints.ctypes.data, len(target.ints)
+    buffers = [target.reals, target.ints, *target.without_rankings]
+    record[_DATA:] = [number for array in buffers for number in (array.ctypes.data, len(array))]
     record[[_CENTRE, _FACTOR]] = whitening.centre.ctypes.data, whitening.factors.ctypes.data
     record[_N_WHITENED] = whitening.factors.shape[1]
     return record
 
 
-@cache
-def callbacks() -> tuple[Any, Any]:
-    """The log-density with its gradient, and a draw's log-density with its recorded variables."""
-    density = types.int64(types.uint64, _POINTER, _POINTER, _POINTER, types.voidptr)
-    draw = types.int64(types.uint64, types.uint64, _POINTER, _POINTER, types.voidptr)
-    return numba.cfunc(density, cache=True)(_log_density), numba.cfunc(draw, cache=True)(
-        _record_draw
+def callbacks() -> tuple[CFunc, CFunc]:
+    """The log-density with its gradient, and a draw's recorded variables."""
+    return (
+        c_function(_log_density, "i8(u8, CPointer(f8), CPointer(f8), CPointer(f8), voidptr)"),
+        c_function(_record_draw, "i8(u8, u8, CPointer(f8), CPointer(f8), voidptr)"),
     )
 
 
@@ -74,7 +73,7 @@ def _call(context: Any, address: Any, position: Any, reals: Any, ints: Any) -> A
     return returned(address, *_ARGUMENTS), generate
 
 
-@numba.njit(cache=True)
+@inner_kernel
 def _add_product(matrix: Floats, vector: Floats, total: Floats) -> None:
     """Add `vector @ matrix`, row by row so that it vectorises; past the matrix, add `vector`."""
     for row in range(len(matrix)):
@@ -85,28 +84,31 @@ def _add_product(matrix: Floats, vector: Floats, total: Floats) -> None:
         total[row] += vector[row]
 
 
-@numba.njit(cache=True)
-def _factors(record: Any) -> Floats:
+@inner_kernel
+def _factors(record: Ints) -> Floats:
     size = record[_N_WHITENED]
     return carray(_pointer(record[_FACTOR]), (2, size, size), np.float64)
 
 
-@numba.njit(cache=True)
-def _evaluate(whitened: Floats, record: Any) -> Floats:
+@inner_kernel
+def _evaluate(whitened: Floats, record: Ints, data: int) -> Floats:
     """The density's output at `centre + factor @ whitened`; empty if it raised."""
     position = carray(_pointer(record[_CENTRE]), len(whitened), np.float64).copy()
     _add_product(_factors(record)[1], whitened, position)
-    reals = carray(_pointer(record[_REALS]), record[_N_REALS], np.float64)
-    ints = carray(_pointer(record[_INTS]), record[_N_INTS], np.int32)
+    reals = carray(_pointer(record[data]), record[data + 1], np.float64)
+    ints = carray(_pointer(record[data + 2]), record[data + 3], np.int32)
     try:
         return _call(record[_FUNCTION], position, reals, ints)[0]
     except Exception:
         return np.empty(0)
 
 
-def _log_density(length: int, whitened: Any, gradient_out: Any, logp_out: Any, address: Any) -> int:
+def _log_density(
+    length: int, whitened: Pointer, gradient_out: Pointer, logp_out: Pointer, address: Pointer
+) -> int:
     record, n_dim = carray(address, _RECORD_LENGTH, np.int64), np.int64(length)
-    output, gradient = _evaluate(carray(whitened, n_dim), record), carray(gradient_out, n_dim)
+    output = _evaluate(carray(whitened, n_dim), record, np.int64(_DATA))
+    gradient = carray(gradient_out, n_dim)
     if len(output) == 0:
         return _FAILED
     gradient[:] = 0.0
@@ -115,13 +117,14 @@ def _log_density(length: int, whitened: Any, gradient_out: Any, logp_out: Any, a
     return 0 if np.isfinite(output[0] + gradient.sum()) else _NOT_FINITE
 
 
-def _record_draw(length: int, n_recorded: int, whitened: Any, out: Any, address: Any) -> int:
+def _record_draw(
+    length: int, n_recorded: int, whitened: Pointer, out: Pointer, address: Pointer
+) -> int:
     record, n_dim = carray(address, _RECORD_LENGTH, np.int64), np.int64(length)
-    output = _evaluate(carray(whitened, n_dim), record)
+    output = _evaluate(carray(whitened, n_dim), record, np.int64(_DATA_WITHOUT_RANKINGS))
     if len(output) == 0:
         return _FAILED
-    out[0] = output[0]
-    for position in range(1, np.int64(n_recorded)):
-        out[position] = output[n_dim + position]
+    for position in range(np.int64(n_recorded)):
+        out[position] = output[1 + n_dim + position]
     record[N_DRAWN] += 1  # chains may race here, which only the progress bar sees
     return 0

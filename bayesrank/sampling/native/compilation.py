@@ -1,16 +1,18 @@
 """The conditions under which a model is compiled."""
 
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any
+from collections.abc import Callable
+from typing import TypeVar
 
 import pytensor
 from filelock import FileLock
-from numba.core.event import Listener, install_listener
+from numba.core.event import Event, Listener, install_listener
 from pytensor.link.numba import cache
 
-_NOTICE = "Compiling the model, which can take a minute. Later fits reuse it from disk."
+from bayesrank._core.caches import drop_damaged, writable
+
+Compiled = TypeVar("Compiled")
+_NOTICE = "Compiling the model, which can take half a minute. Later fits reuse it."
 
 
 class _Notice(Listener):
@@ -19,26 +21,24 @@ class _Notice(Listener):
     def __init__(self, due: bool) -> None:
         self.due = due
 
-    def on_start(self, event: Any) -> None:
+    def on_start(self, event: Event) -> None:
         if self.due:
             print(_NOTICE, file=sys.stderr)
         self.due = False
 
-    def on_end(self, event: Any) -> None:
+    def on_end(self, event: Event) -> None:
         pass
 
 
-@contextmanager
-def compiling(*, announce: bool) -> Iterator[None]:
-    """Compile without fast-math, into a cache folder of our own, one process at a time.
+def compiled(work: Callable[[], Compiled], *, announce: bool) -> Compiled:
+    """Do `work` without fast-math, in a cache folder of our own, one process at a time.
 
     With fast-math, a seed gives different draws from a cold and from a warm cache. Code that
-    others cached may have clashing symbols (see `generations.py`), and numba's cache index is not
+    others cached may have clashing symbols (see `linking.py`), and numba's cache index is not
     safe against two writers. No C compiler is needed, and starting one would only cost time.
     """
     shared = cache.NUMBA_CACHE_PATH
-    own = shared / f"bayesrank-{pytensor.__version__}"
-    own.mkdir(parents=True, exist_ok=True)
+    own = writable(shared / f"bayesrank-{pytensor.__version__}")
     with (
         FileLock(own / "lock"),
         install_listener("numba:compile", _Notice(announce)),
@@ -46,6 +46,10 @@ def compiling(*, announce: bool) -> Iterator[None]:
     ):
         cache.NUMBA_CACHE_PATH = own
         try:
-            yield
+            return work()
+        except Exception:
+            if not drop_damaged(own):
+                raise
+            return work()
         finally:
             cache.NUMBA_CACHE_PATH = shared

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -15,13 +16,15 @@ from pytensor.compile.sharedvalue import SharedVariable
 from pytensor.graph.replace import clone_replace
 from pytensor.graph.traversal import ancestors
 from pytensor.tensor.basic import Alloc
+from pytensor.tensor.shape import Shape, Shape_i
 
-from bayesrank._core.arrays import Floats
-from bayesrank._core.errors import InputError
-from bayesrank.models.kernels.plan import Rows, lay_out
-from bayesrank.models.kernels.pointwise import lists_entrants
+from bayesrank._core.arrays import Floats, Ints
+from bayesrank.models.kernels.plan import NO_RANKINGS, Ties, lay_out
+from bayesrank.models.kernels.rows import Rows
+from bayesrank.sampling.native.linking import TotalLogp
 from bayesrank.sampling.native.packing import pack, unpack
-from bayesrank.sampling.ops import OrderingLogp, TotalLogp
+from bayesrank.sampling.observations import check_orderings, check_positions
+from bayesrank.sampling.ops import OrderingLogp
 from bayesrank.sampling.problem import Arrays, Problem
 
 # PyTensor 2 infers shapes in an order that follows memory addresses. The graph would then differ
@@ -34,12 +37,13 @@ class Target:
     """A compiled density with its data.
 
     `function(position, reals, ints)` returns a 1-tuple with one vector: the log-density, its
-    gradient, and the recorded variables.
+    gradient, and the recorded variables. Those alone need only `without_rankings`.
     """
 
     function: Any
     reals: Floats
     ints: NDArray[np.int32]
+    without_rankings: tuple[Floats, NDArray[np.int32]]
     start: Floats
 
     def evaluate(self, position: Floats) -> Floats:
@@ -58,7 +62,7 @@ class Density:
         # The whitening spans the leading coordinates.
         values = sorted(model.value_vars, key=lambda value: value.name in problem.standardised)
         self._names = [value.name for value in values]
-        terms, plans, sources = _merge_rankings(model.logp(sum=False), values)
+        terms, plans, sources, self._ties = _merge_rankings(model.logp(sum=False), values)
         recorded = [model[name] for name in problem.recorded]
         outputs = [pt.add(*terms), *model.replace_rvs_by_values(recorded)]
         self._guides = []
@@ -95,18 +99,24 @@ class Density:
             ]
 
         values = [np.asarray(start[name], dtype=np.float64) for name in self._names]
-        rankings = self._rankings(*values, *current(self._ranking_data))
-        plans = [
-            part for at in range(0, len(rankings), 7) for part in _plan(*rankings[at : at + 7])
-        ]
-        reals, ints = pack(values, [*current(self._shared), *current(self._guides), *plans])
-        position = np.concatenate([value.ravel() for value in values])
-        return Target(function=self._function, reals=reals, ints=ints, start=position)
+        rankings = iter(self._rankings(*values, *current(self._ranking_data)))
+        plans = [part for ties in self._ties for part in _plan(ties, *islice(rankings, 8))]
+        others = [*current(self._shared), *current(self._guides)]
+        reals, ints = pack(values, [*others, *plans])
+        return Target(
+            function=self._function,
+            reals=reals,
+            ints=ints,
+            without_rankings=pack(values, [*others, *NO_RANKINGS * len(self._ties)]),
+            start=np.concatenate([value.ravel() for value in values]),
+        )
 
 
-def _merge_rankings(terms: list[Any], values: list[Any]) -> tuple[list[Any], list[Any], list[Any]]:
-    """Summed terms, the stand-ins for the merged rankings, and what those are made from."""
-    summed, plans, sources = [], [], []
+def _merge_rankings(
+    terms: list[Any], values: list[Any]
+) -> tuple[list[Any], list[Any], list[Any], list[Ties]]:
+    """Summed terms, the stand-ins for their plans, what those are made from, and the tie rules."""
+    summed, plans, sources, ties = [], [], [], []
     for term in terms:
         if (
             term.owner
@@ -116,23 +126,34 @@ def _merge_rankings(terms: list[Any], values: list[Any]) -> tuple[list[Any], lis
             term = term.owner.inputs[0]  # PyMC broadcasts a term to the shape that it already has
         if term.owner and isinstance(term.owner.op, OrderingLogp):
             log_weights, *data = term.owner.inputs
-            if not set(values) & set(ancestors(data)):
+            if not _moves_with(data, values):
                 plans += [pt.ivector(), pt.dvector()]
                 sources += [log_weights.shape, *data]
+                ties.append(term.owner.op.ties)
                 term, _ = TotalLogp()(log_weights, *plans[-2:])
         summed.append(term.sum())
-    return summed, plans, sources
+    return summed, plans, sources, ties
 
 
-def _plan(
-    shape: Any, group: Any, order: Any, entrants: Any, tied: Any, depth: Any, count: Any
-) -> Any:
-    if not lists_entrants(
-        *(x.astype(np.int32, order="C") for x in (order, entrants)), shape[1]
-    ).all():
-        raise InputError("An observed ordering does not list each of its entrants exactly once.")
-    rows = Rows(group=group, order=order, tied=tied != 0, n_placed=depth, count=count)
-    return lay_out(rows, *shape)
+def _moves_with(data: list[Any], values: list[Any]) -> bool:
+    """Whether `data` depend on more than the shapes of `values`."""
+    shapes = [v for v in ancestors(data) if v.owner and isinstance(v.owner.op, Shape | Shape_i)]
+    return bool(set(values) & set(ancestors(data, blockers=shapes)))
+
+
+def _plan(ties: Ties, shape: Ints, *data: np.ndarray) -> tuple[NDArray[np.int32], Floats]:
+    group, first_group, order, entrants, tied, depth, count = data
+    check_orderings(order, entrants, shape[1])
+    check_positions("group", np.concatenate([first_group, group]), 0, shape[0])
+    rows = Rows(
+        group=group,
+        first_group=first_group,
+        order=np.maximum(order, -1).astype(np.int32),
+        tied=tied != 0,
+        n_placed=depth,
+        count=count,
+    )
+    return lay_out(rows, (shape[0], shape[1]), ties)
 
 
 def _replace(outputs: Sequence[Any], replacements: Mapping[Any, Any]) -> list[Any]:

@@ -2,30 +2,23 @@
 
 import os
 from collections.abc import Callable, Hashable
+from dataclasses import MISSING, fields
 from math import prod
 from threading import Lock
-from typing import Any
 
 import numpy as np
 import nutpie
 import pyarrow
+from nutpie.compile_pymc import CompiledPyMCModel
 
 from bayesrank.sampling.native.callbacks import N_DRAWN, callback_record, callbacks
-from bayesrank.sampling.native.compilation import compiling
+from bayesrank.sampling.native.compilation import compiled
 from bayesrank.sampling.native.density import Density, Target
-from bayesrank.sampling.problem import MAX_TREE_DEPTH, Draws, Problem, Tuning
-from bayesrank.sampling.pymc_versions import nutpie_model
+from bayesrank.sampling.problem import MAX_TREE_DEPTH, STATISTICS, Draws, Problem, Tuning
 from bayesrank.sampling.whitening import whiten
 
 _POLL_SECONDS = 0.1
-_STATISTICS = {
-    "diverging": "diverging",
-    "energy": "energy",
-    "n_steps": "n_steps",
-    "step_size": "step_size",
-    "tree_depth": "depth",
-    "reached_max_treedepth": "maxdepth_reached",
-}
+_NUTPIE_NAMES = {"lp": "logp", "tree_depth": "depth", "reached_max_treedepth": "maxdepth_reached"}
 _densities: dict[Hashable, Density] = {}
 # PyTensor's graph rewriting is not thread-safe.
 _compile_lock = Lock()
@@ -44,10 +37,10 @@ class NativeSampler:
         self, tuning: Tuning, chains: int, draws: int, seed: int, report: Callable[[float], None]
     ) -> Draws:
         n_dim = len(self._target.start)
-        n_recorded = len(self._target.evaluate(self._whitening.centre)) - n_dim
+        n_recorded = len(self._target.evaluate(self._whitening.centre)) - n_dim - 1
         record = callback_record(self._target, self._whitening)
         log_density, record_draw = callbacks()
-        model = nutpie_model(
+        model = _nutpie_model(
             compiled_logp_func=log_density,
             compiled_expand_func=record_draw,
             user_data=record,
@@ -75,22 +68,18 @@ class NativeSampler:
         trace = _wait(running, lambda: report(record[N_DRAWN] / total))
         values, statistics = trace.get_arrow_trace()
 
-        def column(batches: Any, name: str) -> np.ndarray:
+        def column(batches: list[pyarrow.RecordBatch], name: str) -> np.ndarray:
             arrays = (pyarrow.array(batch.column(name))[-draws:] for batch in batches)
             flat = (array.flatten() if name == "recorded" else array for array in arrays)
             return np.stack([array.to_numpy(zero_copy_only=False) for array in flat])
 
         recorded = column(values, "recorded").reshape(chains, draws, n_recorded)
-        ends = np.cumsum([1, *map(prod, self._shapes.values())])
-        log_densities, *parts = np.split(recorded, ends[:-1], axis=-1)
+        parts = np.split(recorded, np.cumsum([*map(prod, self._shapes.values())])[:-1], axis=-1)
         report(1.0)
         return {
             name: part.reshape(chains, draws, *shape).copy()
             for (name, shape), part in zip(self._shapes.items(), parts, strict=True)
-        }, {
-            "lp": log_densities[..., 0].copy(),
-            **{ours: column(statistics, theirs) for ours, theirs in _STATISTICS.items()},
-        }
+        }, {name: column(statistics, _NUTPIE_NAMES.get(name, name)) for name in STATISTICS}
 
 
 def compiled_target(problem: Problem, *, announce: bool) -> Target:
@@ -99,20 +88,32 @@ def compiled_target(problem: Problem, *, announce: bool) -> Target:
     with _compile_lock:
         if key in _densities:
             return _densities[key].bind(problem.start, problem.data)
-        with compiling(announce=announce):
-            model, start = problem.build(), problem.start
-            if problem.key is None and any(v.name not in start for v in model.value_vars):
-                start = {**model.initial_point(random_seed=0), **start}
-            density = Density(model, problem)
-            target = density.bind(start, problem.data)
-            target.evaluate(target.start)
-            callbacks()
+        density, target = compiled(lambda: _compile(problem), announce=announce)
         if problem.key is not None:
             _densities[key] = density
         return target
 
 
-def _wait(running: Any, poll: Callable[[], None]) -> Any:
+def _compile(problem: Problem) -> tuple[Density, Target]:
+    model, start = problem.build(), problem.start
+    if problem.key is None and any(value.name not in start for value in model.value_vars):
+        start = {**model.initial_point(random_seed=0), **start}
+    density = Density(model, problem)
+    target = density.bind(start, problem.data)
+    target.evaluate(target.start)
+    callbacks()
+    return density, target
+
+
+def _nutpie_model(**given: object) -> CompiledPyMCModel:
+    """nutpie's wrapper of native callbacks. Its other fields serve only to replace data."""
+    required = [field.name for field in fields(CompiledPyMCModel) if field.default is MISSING]
+    return CompiledPyMCModel(**dict.fromkeys(required) | given)
+
+
+def _wait(
+    running: "nutpie.sample._BackgroundSampler", poll: Callable[[], None]
+) -> "nutpie.PyTrace":
     try:
         while True:
             try:
