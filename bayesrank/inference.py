@@ -105,7 +105,7 @@ def fit(
     )
     fitted = fit_evidence(evidence, progress=progress, executor=executor)
     for doubt in fitted.warnings:
-        warn(str(doubt), type(doubt))
+        warn(doubt.args[0], type(doubt))
     return fitted
 
 

@@ -10,6 +10,8 @@ from difflib import get_close_matches
 from inspect import currentframe
 from pathlib import Path
 
+from bayesrank._core.notes import Note
+
 _PACKAGE_FOLDER = str(Path(__file__).parents[1])
 
 
@@ -23,6 +25,11 @@ class DirectionError(InputError):
 
 class BayesrankWarning(UserWarning):
     """The base of every warning from bayesrank."""
+
+    @property
+    def kind(self) -> str:
+        """What it is about, where programs need to tell; else empty."""
+        return next((text.kind for text in self.args if isinstance(text, Note)), "")
 
 
 class DataWarning(BayesrankWarning):

@@ -4,8 +4,10 @@ import numpy as np
 
 from bayesrank._core.arrays import Bools
 from bayesrank._core.errors import DataWarning, listing
+from bayesrank._core.notes import Note
 from bayesrank.data.rankings.rankings import ABSENT, Rankings
 from bayesrank.models.terms import StrataTerm
+from bayesrank.posterior.checks import kinds
 from bayesrank.posterior.state import FitState
 
 _GROUPS_SHOWN = 4
@@ -31,7 +33,7 @@ def connectivity_warning(state: FitState) -> DataWarning | None:
     """Warn where the answer between groups of algorithms is the prior's alone."""
     rankings = state.evidence.rankings
     if len(groups := groups_that_never_meet(rankings)) > 1:
-        return DataWarning(
+        return _warning(
             f"The algorithms fall into {_described(groups)}. How one group compares with another "
             "comes from the prior alone, and so does its share of prob_best. Run algorithms of "
             "different groups on the same instances, or fit each group by itself."
@@ -49,11 +51,15 @@ def connectivity_warning(state: FitState) -> DataWarning | None:
         return None
     label, groups = next(iter(split.items()))
     others = f" (and in {len(split) - 1} more)" if len(split) > 1 else ""
-    return DataWarning(
+    return _warning(
         f"In the stratum '{label}'{others} the algorithms fall into {_described(groups)}. How one "
         "group compares with another there comes from the prior alone. Leave out "
         "`independent=True`, so that the other strata inform it."
     )
+
+
+def _warning(text: str) -> DataWarning:
+    return DataWarning(Note(text, kinds.NEVER_MEET))
 
 
 def _described(groups: list[tuple[str, ...]]) -> str:

@@ -8,10 +8,12 @@ import pandas as pd
 from bayesrank._core.arrays import Floats, Ints
 from bayesrank._core.errors import InputError
 from bayesrank._core.formatting import counted, format_percent, mark
+from bayesrank._core.notes import Note
 from bayesrank._core.reprs import Printable, Section
 from bayesrank._core.validation import Seed, check_probability, fix_seed
 from bayesrank.data.rankings.rankings import ABSENT
 from bayesrank.posterior import frames
+from bayesrank.posterior.checks import kinds
 from bayesrank.posterior.checks.counts import SMALLEST_GAP, Counts
 from bayesrank.posterior.checks.remedies import diagnose_wins
 from bayesrank.posterior.checks.study_design import (
@@ -65,7 +67,7 @@ class Check(Printable):
     ranks: pd.DataFrame
     unplaced: pd.DataFrame
     pairs: pd.DataFrame
-    findings: tuple[str, ...]
+    findings: tuple[Note, ...]
     remedies: tuple[str, ...]
     level: float
     alpha: float
@@ -125,7 +127,11 @@ def check(state: FitState, *, level: float, alpha: float, rng: Seed) -> Check:
         [names[first], names[second]], names=["algorithm", "opponent"]
     )
     pair_table = _both_ways(table(pairs, index), names[order])
-    findings = (diagnosis.finding, _rank_finding(ranks, unplaced), _pair_finding(pair_table))
+    findings = (
+        Note(diagnosis.finding, kinds.WINS),
+        Note(_rank_finding(ranks, unplaced), kinds.RANKS),
+        Note(_pair_finding(pair_table), kinds.PAIRS),
+    )
     return Check(
         wins=wins.iloc[order],
         ranks=ranks,

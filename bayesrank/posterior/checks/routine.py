@@ -1,6 +1,8 @@
 """The checks that run with every fit. They are deterministic, and cheap beside the sampling."""
 
 from bayesrank._core.errors import BayesrankWarning, ModelWarning
+from bayesrank._core.notes import Note
+from bayesrank.posterior.checks import kinds
 from bayesrank.posterior.checks.connectivity import connectivity_warning
 from bayesrank.posterior.checks.remedies import diagnose_wins
 from bayesrank.posterior.checks.shrinkage import pull_warning
@@ -13,7 +15,9 @@ def routine_warnings(state: FitState) -> list[BayesrankWarning]:
     about_prior = pull_warning(diagnosis.pull)
     about_wins = None
     if diagnosis.finding and not (about_prior and diagnosis.caused_by_prior):
-        about_wins = ModelWarning(" ".join([diagnosis.finding, *diagnosis.remedies]))
+        about_wins = ModelWarning(
+            Note(" ".join([diagnosis.finding, *diagnosis.remedies]), kinds.WINS)
+        )
     return [
         warning for warning in (connectivity_warning(state), about_wins, about_prior) if warning
     ]

@@ -7,9 +7,11 @@ import numpy as np
 from bayesrank._core.arrays import Floats
 from bayesrank._core.errors import ModelWarning
 from bayesrank._core.formatting import format_estimate, format_probability
+from bayesrank._core.notes import Note
 from bayesrank.models.surface import Mode
 from bayesrank.models.terms import Intercept, StrataTerm
 from bayesrank.posterior import frames
+from bayesrank.posterior.checks import kinds
 from bayesrank.posterior.checks.modes import Modes, concentration_of, moved_mean_weights
 from bayesrank.posterior.state import FitState
 
@@ -80,7 +82,7 @@ def pull_warning(pull: Pull | None) -> ModelWarning | None:
     """Warn of a pull that is too strong."""
     if not (pull and pull.too_strong):
         return None
-    return ModelWarning(
+    text = (
         f"The prior pulls the leader down: '{pull.leader}' has prob_best "
         f"{format_probability(pull.fitted, _TWO_DIGITS)}, and would have about "
         f"{format_probability(pull.freed, _TWO_DIGITS).lstrip('>')} under a weaker one, which is "
@@ -88,6 +90,7 @@ def pull_warning(pull: Pull | None) -> ModelWarning | None:
         "deviations more. The algorithms are further apart than the prior expects, so fit with "
         f"{pull.option}."
     )
+    return ModelWarning(Note(text, kinds.PRIOR_PULL, pull.leader))
 
 
 def _is_symmetric(state: FitState) -> bool:

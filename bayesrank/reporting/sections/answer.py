@@ -4,10 +4,12 @@ from collections.abc import Iterator
 
 from bayesrank._core.errors import DataWarning, InputError, ModelWarning
 from bayesrank._core.formatting import format_count, format_percent, joined
+from bayesrank._core.notes import of_kind, without_kind
 from bayesrank._core.reprs import counted
 from bayesrank.anytime.best_curves import SURE
 from bayesrank.data.reading import holds_battles
 from bayesrank.data.traces.steps import effort_kind
+from bayesrank.posterior.checks import kinds
 from bayesrank.posterior.fit import state_of
 from bayesrank.reporting.document import Block, Notice, paragraph
 from bayesrank.reporting.findings import Findings, Study
@@ -137,10 +139,8 @@ def _doubts(findings: Findings) -> Iterator[Notice]:
         if not isinstance(warning, DataWarning):
             yield Notice(str(warning), "caution")
     if not isinstance(findings.check, InputError):
-        told = " ".join(map(str, warnings))
-        untold = [text for text in findings.check.findings if text not in told]
-        if untold:
-            remedies = [text for text in findings.check.remedies if text not in told]
+        if untold := without_kind(findings.check.findings, *(doubt.kind for doubt in warnings)):
+            remedies = findings.check.remedies if of_kind(untold, kinds.WINS) else ()
             yield Notice(" ".join([*untold, *remedies]), "caution")
     yield from (Notice(str(doubt)) for doubt in warnings if isinstance(doubt, DataWarning))
 
