@@ -1,5 +1,6 @@
 """Battles and pair counts as `Results`: an instance for each distinct battle, with its count."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -24,6 +25,7 @@ from bayesrank.readers.roles.labels import describe, in_one_case, labels_of
 # Each descriptor keeps apart battles that would merge, and so makes every later step dearer.
 _MOST_INSTANCES = 100_000
 _OPTIONS = ("algorithm", "descriptors", "ignore", "where", "not_run", "decimal", "sheet")
+_GAPS = ("na", "nan", "n/a", "#n/a", "null", "none", "-")
 _NOTE = Note(
     "Each battle is an instance with two algorithms: a win scores 1, a tie 0.5 and a loss 0.",
     BATTLES,
@@ -86,6 +88,12 @@ def _algorithms(table: SourceTable, layout: BattleColumns) -> tuple[list[str], I
     for column in columns:
         labels_of(table, [column], "algorithm")  # refuses a blank
     labels = end_to_end(columns).labels
+    if all(column.is_numeric for column in columns):  # a column of ids turns to floats easily
+        labels = labels.renamed([re.sub(r"[.,]0+$", "", name) for name in labels.names])
+    if gaps := [name for name in labels.names if name.casefold() in _GAPS]:
+        table.account.guesses.append(
+            f"Took {listing(gaps)} for an algorithm's name; remove those rows if it is a gap."
+        )
     remedy = "Name the two sides with `algorithm=`."
     check_limit(len(labels), MAX_ALGORITHMS, "algorithms", table.name, remedy)
     opponents = Labels(np.roll(labels.codes, len(table)), labels.names)

@@ -4,7 +4,7 @@ from itertools import chain, permutations, product
 import numpy as np
 import pytest
 from scipy.integrate import quad
-from scipy.special import gammaln, log_softmax, logsumexp
+from scipy.special import expit, gammaln, log_expit, log_softmax, logsumexp
 
 from bayesrank import Results
 from bayesrank.data.rankings.from_scores import to_rankings
@@ -107,6 +107,30 @@ def test_the_faster_kernels_agree_with_the_general_one(
         outcomes.append(likelihood(log_weights))
     assert outcomes[0][0] == pytest.approx(outcomes[1][0], rel=1e-9)
     assert outcomes[0][1] == pytest.approx(outcomes[1][1], abs=1e-6)
+
+
+@pytest.mark.parametrize("ties", ["share", "unknown"])
+@pytest.mark.parametrize("two_stage", [False, True])
+@pytest.mark.parametrize("spread", [1, 400])
+def test_battles_give_the_bradley_terry_likelihood(spread, two_stage, ties):
+    rng, n = np.random.default_rng(spread), 3000
+    a, group = rng.integers(30, size=n), rng.integers(2, size=n)
+    b, counts = (a + rng.integers(1, 30, size=n)) % 30, rng.integers(1, 9, size=n)
+    tied = rng.random(n) < (0.3 if spread == 1 else 0)
+    battles = [[{x, y}] if tie else [x, y] for x, y, tie in zip(a, b, tied, strict=True)]
+    results = Results.from_orderings(battles, algorithms=list(map(str, range(30))), counts=counts)
+    stages = rng.normal(0, spread, (1 + two_stage, 2, 30))
+    gap = stages[0, group, a] - stages[0, group, b]
+    wins, losses = counts * np.where(tied, 0.5 * (ties == "share"), [[1], [0]])
+    slopes, pull = np.zeros(stages.shape), wins * expit(-gap) - losses * expit(gap)
+    np.add.at(slopes[0], (group, a), pull)
+    np.add.at(slopes[0], (group, b), -pull)
+    rankings = to_rankings(results)
+    total, gradient = total_log_likelihood(rankings, group, 2, two_stage=two_stage, ties=ties)(
+        stages
+    )
+    assert total == pytest.approx(wins @ log_expit(gap) + losses @ log_expit(-gap), rel=1e-9)
+    assert np.ravel(gradient) == pytest.approx(slopes.ravel(), abs=1e-6)
 
 
 @cache

@@ -227,6 +227,12 @@ def test_a_short_table_keeps_its_names(name, encoding, read_text):
     assert read_text(text.encode(encoding))[0].algorithms == (name, "GA")
 
 
+@pytest.mark.parametrize("name", ["G\0A", "G\0AA"], ids=["even", "odd"])
+def test_a_stray_null_byte_does_not_make_utf_16(name, read_text):
+    with pytest.raises(br.InputError, match="not text"):
+        read_text(f"problem,{name},SA\np,1,2\n")
+
+
 def test_a_tar_from_before_posix_has_no_mark(cases, read_text):
     results, _ = read_text((cases / "reading" / "old_tar.tgz").read_bytes(), "old_tar.tgz")
     ranks = results.scores.squeeze("run").to_pandas().rank(axis=1).mean()

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from bayesrank._core.arrays import Floats, Ints, distinct_rows
 from bayesrank.models.kernels.jit import c_function
+from bayesrank.models.kernels.pairs import pair_part
 from bayesrank.models.kernels.pointwise import shared_part, unknown_part
 from bayesrank.models.kernels.risk_sets import count_risk_sets, risk_set_part
 from bayesrank.models.kernels.rows import Rows, joined, merged
@@ -24,6 +25,7 @@ NO_RANKINGS = np.zeros(1, dtype=np.int32), np.zeros(0)
 # save this much, or it is not worth the seconds that it takes to compile.
 _WORTH_COMPILING = 1500
 _COST_OF_LOG, _COST_OF_TIE, _COST_OF_SET, _COST_IF_STRICT = 2.5, 12, 0.5, 0.4
+_SAVED_BY_PAIR = 3
 
 
 @dataclass(frozen=True)
@@ -42,11 +44,14 @@ def lay_out(rows: Rows, shape: tuple[int, int], ties: Ties) -> tuple[NDArray[np.
     """The integers and reals of `total_terms`, which hold good in this process only."""
     rows = merged(rows, shape[1])
     general = general_kernel(rows, ties)
-    parts = [_Part(general, rows.table(), rows.count)]
-    if found := _faster_part(rows, shape, general is shared_part):
-        faster, others = found
-        rest = [_Part(general, others.table(), others.count)] if len(others.count) else []
-        parts = [faster, *rest, *parts]
+    parts, others = [], rows
+    if _SAVED_BY_PAIR * np.count_nonzero(paired := rows.n_entrants == 2) >= _WORTH_COMPILING:
+        parts, others = [_by_pair(rows.take(paired), shape, ties)], rows.take(~paired)
+    if len(others.count) and (found := _faster_part(others, shape, general is shared_part)):
+        parts, others = [*parts, found[0]], found[1]
+    if parts and len(others.count):
+        parts.append(_Part(general, others.table(), others.count))
+    parts.append(_Part(general, rows.table(), rows.count))
     entries, n_ints, n_reals = [len(parts)], 1 + ENTRY * len(parts), 0
     for part in parts:
         high, low = divmod(c_function(part.kernel, PART).address, 2**32)
@@ -96,6 +101,16 @@ def _first_stage(rows: Rows, shape: tuple[int, int]) -> tuple[Floats, Rows]:
     entrants = np.sort(terms.order.view(np.uint32), axis=1).view(np.int32)  # the padding sorts last
     alike = merged(replace(terms, order=entrants, tied=np.zeros_like(terms.tied)), shape[1])
     return terms.credit(shape) - alike.credit(shape), alike
+
+
+def _by_pair(rows: Rows, shape: tuple[int, int], ties: Ties) -> _Part:
+    # Of two, the first place tells all. A tie whose order is unknown tells nothing.
+    count = np.where(rows.tied.any(axis=1) & (ties == "unknown"), 0.0, rows.count)
+    rows = replace(rows, group=rows.first_group, n_placed=np.ones_like(rows.n_placed), count=count)
+    table = np.column_stack([rows.group, np.sort(rows.order[:, :2], axis=1)])
+    first, which = distinct_rows(table)
+    reals = np.concatenate([np.bincount(which, count), rows.credit(shape)])
+    return _Part(pair_part, table[first], reals)
 
 
 def _strict(rows: Rows, n_algorithms: int) -> _Part:

@@ -23,7 +23,9 @@ def decode(data: bytes, name: str) -> str:
     fits = from_bytes(data, cp_isolation=[*_PREFERENCE], threshold=inf, preemptive_behaviour=False)
     matches = sorted(fits, key=lambda fit: min(_PREFERENCE[e] for e in fit.could_be_from_charset))
     texts = (str(match).replace("\ufeff", "").rstrip("\x00\x1a") for match in matches)
-    if (text := next((text for text in texts if "\x00" not in text), None)) is None:
+    # Almost any bytes pass for UTF-16, but then their line ends vanish.
+    lined = (text for text in texts if "\n" in text or "\r" in text or b"\n" not in data)
+    if (text := next((text for text in lined if "\x00" not in text), None)) is None:
         raise InputError(
             f"'{name}' is not text, nor a format that bayesrank reads, or it is damaged. "
             "Save it as CSV."

@@ -99,7 +99,7 @@ def test_every_layout_gives_the_battles(layout, form):
 
 def test_winner_and_loser_alone():
     assert tally(read("winner,loser\nA,B\nB,C\nA,B\n")) == {("A", "B"): 2, ("B", "C"): 1}
-    assert tally(read("winner,loser\n1,2\n3,1\n")) == {("1", "2"): 1, ("3", "1"): 1}
+    assert tally(read("winner,loser\n1,2.0\n3,1.0\n")) == {("1", "2"): 1, ("3", "1"): 1}
     assert tally(read("winner,loser,result\nA,B,draw\n")) == {frozenset("AB"): 1}
 
 
@@ -153,6 +153,8 @@ def test_what_is_left_out_or_merged_is_told():
     with pytest.warns(br.DataWarning, match="counted once"):
         both_ways = read("model,opponent,wins,losses\nx,y,3,1\ny,x,1,3\n")
     assert tally(both_ways) == {("x", "y"): 3, ("y", "x"): 1}
+    with pytest.warns(br.DataWarning, match="'NA' for an algorithm's name"):
+        assert read("winner,loser\nx,y\nx,NA\n").algorithms == ("x", "y", "NA")
     with pytest.warns(br.DataWarning, match="were merged"):
         assert tally(read("winner,loser\nGA,SA\nGA,SA\nga,SA\n")) == {("GA", "SA"): 3}
 
