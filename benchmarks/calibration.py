@@ -6,6 +6,7 @@ draws is uniform, and 95% intervals cover 95% of the time (Talts et al., 2018).
 
 import argparse
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -68,6 +69,30 @@ def strata_with_covariate(rng: np.random.Generator) -> Study:
     return results, {"by": "kind", "covariates": "size"}, truth
 
 
+def two_stage(rng: np.random.Generator, *, tied: bool = False) -> Study:
+    """Thirty rankings of eight, from the priors of the two-stage model."""
+    later, power, tau = from_flat_prior(8, rng), rng.normal(1, 0.5), abs(rng.normal())
+    first = log_softmax(power * later + tau * rng.standard_t(4, 8))
+    scores = scores_from(later, 30, rng)
+    scores[np.arange(30), rng.choice(8, 30, p=np.exp(first))] = 1e9
+    truth = {"weights": np.exp(first), "first_power": power, "first_tau": tau}
+    options = {"model": "two-stage", "ties": "unknown" if tied else "share"}
+    return as_results(blurred(scores, rng) if tied else scores), options, truth
+
+
+def unknown_ties(rng: np.random.Generator) -> Study:
+    """The flat model, whose orders are hidden within blocks."""
+    log_weights = from_flat_prior(8, rng)
+    results = as_results(blurred(scores_from(log_weights, 30, rng), rng))
+    return results, {"ties": "unknown"}, {"weights": np.exp(log_weights)}
+
+
+def blurred(scores: Floats, rng: np.random.Generator) -> Floats:
+    """Each place ties with the next by an even chance, whoever holds them."""
+    blocks = np.cumsum(rng.random(scores.shape) < 0.5, axis=1).astype(float)
+    return np.take_along_axis(blocks, scores.argsort(axis=1).argsort(axis=1), axis=1)
+
+
 def calibrate(
     simulate: Callable[[np.random.Generator], Study], n_studies: int, seed: int = 1
 ) -> Iterator[dict[str, Any]]:
@@ -106,6 +131,9 @@ def main() -> None:
         "flat, 30 x 8, gaps, failures, `depth=3`": flat_with_gaps,
         "hierarchical, 4 strata of 10 x 5": hierarchical,
         "strata and a covariate, 3 strata of 12 x 5": strata_with_covariate,
+        "two-stage, 30 x 8": two_stage,
+        '`ties="unknown"`, 30 x 8': unknown_ties,
+        'two-stage, `ties="unknown"`, 30 x 8': partial(two_stage, tied=True),
     }
     print_table(
         {

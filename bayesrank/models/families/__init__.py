@@ -5,4 +5,4 @@ from bayesrank.models.families.two_stage import TwoStage
 
 FAMILIES: dict[str, type[Family]] = {family.name: family for family in (Family, TwoStage)}
 
-__all__ = ["FAMILIES", "Family"]
+__all__ = ["FAMILIES", "Family", "TwoStage"]
