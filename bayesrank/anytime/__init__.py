@@ -9,6 +9,7 @@ the sentence to print with them.
 from bayesrank.anytime.analysis import Analysis, analyse
 from bayesrank.anytime.best_curves import BestCurves
 from bayesrank.anytime.complexity_fit import Complexity, complexity
+from bayesrank.anytime.ecdf import ecdf_curves
 from bayesrank.anytime.fits import prob_best_curves
 from bayesrank.anytime.grid import effort_grid
 from bayesrank.anytime.pvalues import pvalue_curves
@@ -23,6 +24,7 @@ __all__ = [
     "TimeToTarget",
     "analyse",
     "complexity",
+    "ecdf_curves",
     "effort_grid",
     "prob_best_curves",
     "pvalue_curves",

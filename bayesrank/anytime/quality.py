@@ -70,7 +70,7 @@ def quality_curves(
     axis = axis_of(results, unit, efforts)
     points = [
         [
-            _point(cells.losses_of(algorithm), statistic, level, n_resamples, seed)
+            point_with_band(cells.losses_of(algorithm), statistic, level, n_resamples, seed)
             for algorithm in range(len(results.algorithms))
         ]
         for cells in (cells_of(then, axis.units, statistic) for then in axis.snapshots())
@@ -123,9 +123,10 @@ def on_common_scale(results: Results) -> Results:
     )
 
 
-def _point(
+def point_with_band(
     loss: Floats, statistic: Summary, level: float, n_resamples: int, seed: int
 ) -> tuple[float, float, float, int]:
+    """The statistic of the units' values, the ends of its band, and the number of units."""
     loss = loss[~np.isnan(loss)]
     n_solved = np.count_nonzero(np.isfinite(loss))
     if n_solved < (len(loss) if statistic == "mean" else 0) or 2 * n_solved <= len(loss):

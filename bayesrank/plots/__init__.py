@@ -1,11 +1,23 @@
-"""Figures for papers. Each takes `ax=` and returns the Axes, and draws numbers that it is given."""
+"""Figures for papers.
+
+Each takes `ax=`, and returns the Axes or, where it has several panels, the first of them.
+"""
 
 from bayesrank.plots.boxplots import scores
 from bayesrank.plots.cd_diagram import critical_difference
 from bayesrank.plots.descriptors import covariate, strata
-from bayesrank.plots.effort import prob_best_curves, quality, success, time_to_target
+from bayesrank.plots.effort import (
+    convergence,
+    ecdf,
+    prob_best_curves,
+    quality,
+    success,
+    time_to_target,
+)
 from bayesrank.plots.equivalence import mean_gain, simplex
+from bayesrank.plots.footer import note
 from bayesrank.plots.heatmaps import pairs, ranks
+from bayesrank.plots.leader_map import strata_map
 from bayesrank.plots.posterior import weight_boxes, weight_densities, weights
 from bayesrank.plots.power_laws import complexity
 from bayesrank.plots.predictive_checks import check
@@ -20,9 +32,12 @@ __all__ = [
     "colours",
     "comparison",
     "complexity",
+    "convergence",
     "covariate",
     "critical_difference",
+    "ecdf",
     "mean_gain",
+    "note",
     "pairs",
     "prob_best_curves",
     "pvalues",
@@ -32,6 +47,7 @@ __all__ = [
     "scores",
     "simplex",
     "strata",
+    "strata_map",
     "success",
     "time_to_target",
     "to_bytes",

@@ -1,6 +1,7 @@
 """Probabilities in a grid: of each rank, and of beating each opponent."""
 
 from collections.abc import Sequence
+from typing import Unpack
 
 import numpy as np
 import pandas as pd
@@ -9,10 +10,11 @@ from matplotlib.collections import QuadMesh
 
 from bayesrank._core.arrays import Floats
 from bayesrank._core.formatting import format_count, format_probability
-from bayesrank.plots.arguments import Names, check_kind, shown
-from bayesrank.plots.panels import Sheet, dress, size_of
-from bayesrank.plots.rows import label_rows
-from bayesrank.plots.text_metrics import INK, SMALL, TINY, text_height, widest
+from bayesrank.plots.arguments import Choosing, check_kind, select, with_shared_options
+from bayesrank.plots.panels import Sheet, size_of
+from bayesrank.plots.rows import label_rows, stress_names
+from bayesrank.plots.text_metrics import text_height, widest
+from bayesrank.plots.theme import INK
 from bayesrank.plots.ticks import number_axis
 from bayesrank.posterior.fit import Fit
 
@@ -24,14 +26,8 @@ _TWO_DECIMALS = 0.01
 _MOST_LABELLED = 20
 
 
-def ranks(
-    fit: Fit,
-    *,
-    strength: bool = False,
-    algorithms: Names = None,
-    columns: int | None = None,
-    ax: Axes | None = None,
-) -> Axes:
+@with_shared_options
+def ranks(fit: Fit, *, strength: bool = False, **drawing: Unpack[Choosing]) -> Axes:
     """The probability of each rank on a new instance, with a row per algorithm.
 
     Parameters
@@ -39,36 +35,24 @@ def ranks(
     fit : Fit
     strength : bool
         Whether to show the ranks of the weights instead, as `Fit.prob_strength_rank` gives them.
-    algorithms, columns, ax
-        As in `weights`.
-
-    Returns
-    -------
-    matplotlib.axes.Axes
     """
     check_kind(fit, Fit, "bayesrank.fit")
     table = fit.prob_strength_rank() if strength else fit.prob_rank()
-    names = shown(table.index, algorithms)
-    values = table.loc[names].to_numpy()
-    sheet = Sheet.open(ax, columns, names=names, wide=values.shape[1] > 6)
-    height = label_rows(sheet, names, pitch=17)
+    chosen = select(table.index, drawing)
+    values = table.loc[chosen.names].to_numpy()
+    sheet = Sheet.open(drawing, chosen, wide=values.shape[1] > 6)
+    height = label_rows(sheet, pitch=17)
     top = _darkest(values)
     mesh = draw_grid(sheet.ax, values, top)
-    if not _write_cells(sheet, values, _probabilities(values), top, height / len(names)):
+    if not _write_cells(sheet, values, _probabilities(values), top, height / len(values)):
         _add_scale(sheet, mesh, height, beyond=top < values.max())
     of = "of the weight" if strength else f"on a new {fit.unit}"
     sheet.label(sheet.ax, x=f"Probability of each rank {of} (1 is best)")
     return sheet.finish(height=height, note=fit.caption())
 
 
-def pairs(
-    fit: Fit,
-    *,
-    strength: bool = False,
-    algorithms: Names = None,
-    columns: int | None = None,
-    ax: Axes | None = None,
-) -> Axes:
+@with_shared_options
+def pairs(fit: Fit, *, strength: bool = False, **drawing: Unpack[Choosing]) -> Axes:
     """The probability that each row beats each column, over the observed wins, ties and losses.
 
     Parameters
@@ -76,20 +60,15 @@ def pairs(
     fit : Fit
     strength : bool
         Whether to show the probability of having the larger weight instead.
-    algorithms, columns, ax
-        As in `weights`.
-
-    Returns
-    -------
-    matplotlib.axes.Axes
     """
     check_kind(fit, Fit, "bayesrank.fit")
-    names, table = shown(fit.prob_best().index, algorithms), fit.pairwise()
-    table = table.reindex(pd.MultiIndex.from_product([names, names]))
+    chosen = select(fit.prob_best().index, drawing)
+    names = chosen.names
+    table = fit.pairwise().reindex(pd.MultiIndex.from_product([names, names]))
     values = table["prob_stronger" if strength else "prob_beats"].to_numpy().reshape(len(names), -1)
-    sheet = Sheet.open(ax, columns, names=names, wide=len(names) > 4)
+    sheet = Sheet.open(drawing, chosen, wide=len(names) > 4)
     mesh = draw_grid(sheet.ax, values, 1)
-    height = label_square(sheet, names, pitch=26)
+    height = label_square(sheet, pitch=26)
     cells, pitch, note = _probabilities(values), height / len(names), fit.caption()
     counts = table[["wins", "ties", "losses"]].round(1).to_numpy()
     records = ["/".join(map(format_count, record)) for record in counts]
@@ -113,18 +92,20 @@ def draw_grid(ax: Axes, values: Floats, top: float) -> QuadMesh:
     ax.set(xlim=(0.5, n_columns + 0.5), ylim=(n_rows - 0.5, -0.5))
     number_axis(ax.xaxis, whole=True, most=_MOST_LABELLED)
     ax.spines[:].set_visible(False)
+    ax.grid(False)
     ax.tick_params("x", length=0 if few else 2.5)
     return mesh
 
 
-def label_square(sheet: Sheet, names: Sequence[str], *, pitch: float) -> float:
+def label_square(sheet: Sheet, *, labels: Sequence[str] = (), pitch: float) -> float:
     """Name rows and columns alike. Where names do not fit under columns, both get numbers."""
-    height = label_rows(sheet, names, pitch=pitch)
+    height, names = label_rows(sheet, labels=labels, pitch=pitch), labels or sheet.chosen.names
     sheet.arrange()
-    if widest(names, SMALL) + 4 <= size_of(sheet.ax)[0] / len(names):
+    if widest(names, sheet.theme.size("xtick.labelsize")) + 6 <= size_of(sheet.ax)[0] / len(names):
         sheet.ax.set_xticks(range(1, len(names) + 1), names, parse_math=False)
+        stress_names(sheet, sheet.ax.get_xticklabels())
         return height
-    return label_rows(sheet, names, pitch=pitch, numbered=True)
+    return label_rows(sheet, labels=labels, pitch=pitch, numbered=True)
 
 
 def _darkest(values: Floats) -> float:
@@ -149,7 +130,7 @@ def _write_cells(sheet: Sheet, values: Floats, cells: list[str], top: float, pit
     room = width / values.shape[1] - 1.5, pitch if sheet.elastic else height / len(values)
     sizes = [
         size
-        for size in (SMALL, TINY)
+        for size in (sheet.theme.small, sheet.theme.tiny)
         if widest(cells, size) <= room[0] and text_height(cells, size) <= room[1]
     ]
     for ((row, column), value), cell in zip(np.ndenumerate(values), cells, strict=True):
@@ -162,7 +143,7 @@ def _write_cells(sheet: Sheet, values: Floats, cells: list[str], top: float, pit
 
 def _add_scale(sheet: Sheet, mesh: QuadMesh, height: float, *, beyond: bool) -> None:
     share = min(120 / height, 1)
-    side = dress(sheet.ax.inset_axes((1.02, 1 - share, 0.025, share)))
+    side = sheet.theme.dress(sheet.ax.inset_axes((1.02, 1 - share, 0.025, share)))
     scale = sheet.figure.colorbar(mesh, cax=side, extend="max" if beyond else "neither")
     scale.ax.spines["outline"].set_linewidth(0.4)
     scale.minorticks_off()

@@ -1,43 +1,31 @@
-"""The layout that all figures share: a key above, the panels, and a note below."""
+"""The layout that all figures share: panels, their labels, and the size of the figure."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
-from matplotlib.legend import Legend
 from matplotlib.text import Text
+from matplotlib.transforms import Bbox, blended_transform_factory
 
 from bayesrank._core.errors import InputError
+from bayesrank._core.validation import check_choice
+from bayesrank.plots import footer
+from bayesrank.plots.arguments import Placing, Selection
+from bayesrank.plots.footer import MARGIN, Key
 from bayesrank.plots.saving import PaperFigure, pyplot_axes, root_figure
-from bayesrank.plots.text_metrics import (
-    FAINT,
-    INK,
-    MUTED,
-    NORMAL,
-    SMALL,
-    TINY,
-    families,
-    make_literal,
-    text_height,
-    text_width,
-    widest,
-    wrap,
-)
+from bayesrank.plots.text_metrics import families, make_literal, widest, wrap
+from bayesrank.plots.theme import Theme
 from bayesrank.plots.ticks import hold_ticks, number_axis
-
-Key: TypeAlias = Sequence[tuple[Any, str]]
 
 POINTS_PER_INCH = 72
 COLUMN_WIDTHS = {1: 3.35 * POINTS_PER_INCH, 2: 7.0 * POINTS_PER_INCH}
 NAME_SHARE = 0.44
-_MARGIN = 3.0
-_HANDLE_WIDTH = 4.2 * SMALL
+MOST_PANELS = 48
 _SPARE_HEIGHT = 1000.0
 
 
@@ -49,36 +37,42 @@ class Sheet:
     panels: list[Axes]
     width: float
     elastic: bool
+    theme: Theme
+    chosen: Selection
+    options: Placing
     n_columns: int = 1
-    labels: list[tuple[Text, str, Axes, bool]] = field(default_factory=list)
+    labels: list[tuple[Text, str, Axes]] = field(default_factory=list)
 
     @classmethod
-    def open(
-        cls, ax: Axes | None, columns: int | None, *, names: Sequence[str] = (), wide: bool = False
-    ) -> "Sheet":
-        """Take one column, unless the figure is `wide` or its `names` are long."""
+    def open(cls, options: Placing, chosen: Selection | None = None, wide: bool = False) -> "Sheet":
+        """Take one column, unless the figure is `wide` or the `chosen` names are long."""
+        ax, columns, chosen = options.get("ax"), options.get("columns"), chosen or Selection()
         if columns is not None and (isinstance(columns, bool) or columns not in (1, 2)):
             raise InputError(f"`columns=` is {columns!r}. Give 1 or 2, the width on the page.")
         if ax is not None and not isinstance(ax, Axes):
             raise InputError(f"`ax=` is a {type(ax).__name__}. Give one matplotlib Axes.")
+        for name in ("note", "legend"):
+            check_choice(name, options.get(name, True), (True, False))
         ax = ax or pyplot_axes()
         figure = root_figure(ax)
         alone = figure.axes == [ax]
         elastic = alone and isinstance(figure, PaperFigure)
+        theme = Theme(paper=elastic)
         if elastic:
-            wide = wide or widest(names, name_size(len(names))) > NAME_SHARE * COLUMN_WIDTHS[1]
-            figure.set_facecolor("white")
-            width = COLUMN_WIDTHS[columns or 1 + wide]
+            longest = widest(chosen.names, theme.name_size(len(chosen.names)))
+            width = COLUMN_WIDTHS[columns or 1 + (wide or longest > NAME_SHARE * COLUMN_WIDTHS[1])]
             figure.set_size_inches(width / POINTS_PER_INCH, _SPARE_HEIGHT / POINTS_PER_INCH)
         elif columns is not None:
             raise InputError("`columns=` cannot resize the figure of your `ax=`. Give one of them.")
         else:
             width = figure.get_figwidth() * POINTS_PER_INCH * _share_of_width(ax)
         if elastic or (alone and figure.get_layout_engine() is None):
-            pad = _MARGIN / POINTS_PER_INCH
+            pad = MARGIN / POINTS_PER_INCH
             figure.set_layout_engine("constrained", w_pad=pad, h_pad=pad, wspace=0.03, hspace=0)
-        dress(ax)
-        return cls(figure=figure, panels=[ax], width=width, elastic=elastic)
+        room: dict[str, Any] = {"figure": figure, "width": width, "elastic": elastic}
+        return cls(
+            panels=[_prepared(ax, theme)], theme=theme, chosen=chosen, options=options, **room
+        )
 
     @property
     def ax(self) -> Axes:
@@ -89,6 +83,21 @@ class Sheet:
     def n_rows(self) -> int:
         """The rows of panels."""
         return math.ceil(len(self.panels) / self.n_columns)
+
+    def line(self, name: str, **changes: object) -> dict[str, Any]:
+        """Keywords of `Axes.plot` for an algorithm's curve."""
+        style, stress = self.chosen.styles[name], 1.8 if name in self.chosen.highlighted else 1
+        return {
+            "label": name,
+            "color": style.colour,
+            "linestyle": (0, style.dashes) if style.dashes else "-",
+            "linewidth": stress * self.theme["lines.linewidth"],
+            "marker": style.marker,
+            "markersize": stress**0.5 * self.theme["lines.markersize"],
+            "markeredgecolor": "white",
+            "markeredgewidth": 0.3,
+            **changes,
+        }
 
     def split(self, n_panels: int, widths: Sequence[float]) -> list[Axes]:
         """Divide the sheet into rows of panels with these relative widths."""
@@ -101,50 +110,50 @@ class Sheet:
         divide = self.figure.add_gridspec if self.elastic else cell.subgridspec
         grid = divide(*shape, width_ratios=widths)
         self.ax.set_subplotspec(grid[0])
-        self.panels += [dress(self.ax.figure.add_subplot(grid[n])) for n in range(1, n_panels)]
+        added = (self.ax.figure.add_subplot(grid[n]) for n in range(1, n_panels))
+        self.panels += [_prepared(ax, self.theme) for ax in added]
         return self.panels
+
+    def titled_panels(self, titles: Sequence[str], *, ems: float, beside: float = 0) -> list[Axes]:
+        """A panel for each title, at least `ems` wide, in as few rows as fit `beside` the names."""
+        check_panel_count(len(titles))
+        per_row = max(int((self.width - beside) / (ems * self.theme.size())), 1)
+        n_rows = math.ceil(len(titles) / per_row)
+        panels = self.split(len(titles), [1] * math.ceil(len(titles) / n_rows))
+        for ax, title in zip(panels, titles, strict=True):
+            self.label(ax, title=title)
+        return panels
 
     def label(self, ax: Axes, *, x: str = "", y: str = "", title: str = "") -> None:
         """Name a panel and its axes. The texts are wrapped once the panel's size is known."""
-        if x:
-            self.labels.append((ax.set_xlabel("x", size=NORMAL, color=INK), x, ax, True))
-        if y:
-            self.labels.append((ax.set_ylabel("y", size=NORMAL, color=INK), y, ax, False))
+        for words, write in ((x, ax.set_xlabel), (y, ax.set_ylabel)):
+            if words:
+                self.labels.append((write("x", size=self.theme["axes.labelsize"]), words, ax))
         if title:
-            heading = ax.set_title(
-                "t", size=NORMAL if self.n_rows < 3 else SMALL, color=INK, loc="center", pad=3
-            )
-            self.labels.append((heading, title, ax, True))
+            size = self.theme.size("axes.titlesize") * (1 if self.n_rows < 3 else 7 / 8)
+            heading = ax.set_title("t", size=size, loc="center", pad=self.theme["axes.titlepad"])
+            if title in self.chosen.highlighted:
+                heading.set_fontweight("bold")
+            self.labels.append((heading, title, ax))
 
     def label_all(self, *, x: str, y: str = "") -> None:
-        """Name the axes that all panels share: once below them, and left of each row."""
+        """Name the axes that all panels share: once below them, and once to their left."""
         last_row = self.panels[(self.n_rows - 1) * self.n_columns :]
         self.label(last_row[min((self.n_columns - 1) // 2, len(last_row) - 1)], x=x)
-        for ax in self.panels[:: self.n_columns]:
-            self.label(ax, y=y)
+        self.label(self.panels[(self.n_rows - 1) // 2 * self.n_columns], y=y)
 
     def finish(self, *, height: float, note: str, key: Key = ()) -> Axes:
-        """Add the key and the note, and size the figure so that each panel is `height` tall."""
+        """Add the legend and the note, and size the figure so that each panel is `height` tall."""
         for ax in self.panels:
             for text in ax.findobj(Text):
                 make_literal(text)
         if self.elastic:
-            self.figure.set_figheight((self.n_rows * (height + 60) + 60) / POINTS_PER_INCH)
+            around = 8 * self.theme.size()
+            self.figure.set_figheight((self.n_rows * (height + around) + around) / POINTS_PER_INCH)
         self.arrange()
-        lone = self.elastic and sum(bool(ax.get_xlabel()) for ax in self.panels) == 1
-        for text, words, ax, across in self.labels:
-            width, tall = size_of(ax)
-            if lone and text is ax.xaxis.label:
-                centre = float(ax.get_position().intervalx.mean())
-                width = 2 * (self.width * min(centre, 1 - centre) - _MARGIN)
-            length = width if across else height if self.elastic else tall
-            text.set_text(wrap(words, length, float(text.get_fontsize())))
-        room = self.width - 2 * _MARGIN if self.elastic else size_of(self.ax)[0]
-        if len(self.figure.axes) > len(self.panels):
-            room = min(room, 0.65 * self.width)  # neighbours drawn later may narrow these axes
-        self._add_note(wrap(note, room, SMALL))
-        if key:
-            self._add_key(key, room)
+        for text, words, ax in self.labels:
+            text.set_text(wrap(words, self._room_for(text, ax, height), float(text.get_fontsize())))
+        self._add_footer(note, key if self.options.get("legend", True) else ())
         if self.elastic:
             self.figure.set_figheight(self.figure.get_figheight() + _SPARE_HEIGHT / POINTS_PER_INCH)
             self.arrange()
@@ -161,49 +170,50 @@ class Sheet:
         if isinstance(engine, ConstrainedLayoutEngine):
             engine.execute(self.figure)
 
-    def _add_note(self, note: str) -> None:
-        look: dict[str, Any] = {"size": SMALL, "color": MUTED, "ha": "left", "gid": "note"}
-        if self.elastic:
-            make_literal(self.figure.supxlabel(note, x=_MARGIN / self.width, **look))
+    def _room_for(self, text: Text, ax: Axes, height: float) -> float:
+        if text is ax.yaxis.label:
+            return (height if self.elastic else size_of(ax)[1]) * (3 if self.n_rows > 2 else 1)
+        lone = sum(bool(panel.get_xlabel()) for panel in self.panels) == 1
+        if self.elastic and lone and text is ax.xaxis.label:
+            centre = float(ax.get_position().intervalx.mean())
+            return 2 * (self.width * min(centre, 1 - centre) - MARGIN)
+        return size_of(ax)[0]
+
+    def _add_footer(self, note: str, key: Key) -> None:
+        last_row = self.panels[(self.n_rows - 1) * self.n_columns :]
+        ax, points, small = last_row[0], POINTS_PER_INCH / self.figure.dpi, self.theme.small
+        boxes = [panel.get_tightbbox(for_layout_only=True) or panel.bbox for panel in last_row]
+        box = Bbox.union(boxes)
+        depth = points * (ax.bbox.y0 - box.y0) + small / 2
+        if key:
+            under, shift, room = ax.transAxes, 0.0, self.width - 2 * MARGIN
+            if self.elastic:
+                under = blended_transform_factory(self.figure.transFigure, ax.transAxes)
+            else:
+                shift = points * (box.intervalx.mean() - ax.bbox.intervalx.mean())
+                # Neighbours that are drawn later may narrow these axes.
+                crowded = len(self.figure.axes) > len(self.panels)
+                room = points * box.width * (0.85 if crowded else 1)
+            look: dict[str, Any] = {"room": room, "size": self.theme.size("legend.fontsize")}
+            look |= {"under": under, "shift": (shift, -depth), "bold": self.chosen.highlighted}
+            depth += footer.draw_legend(ax, key, **look)
+            footer.hang(ax, " ", depth, 1)
+        footer.keep_note(self.ax, note)
+        if not self.options.get("note", True):
             return
-        ax = self.panels[(self.n_rows - 1) * self.n_columns]
-        above = ax.xaxis.label if ax.xaxis.get_label_position() == "bottom" else ax
-        place: dict[str, Any] = {"xycoords": (ax, above), "textcoords": "offset points"}
-        make_literal(ax.annotate(note, (0, 0), (0, -5), va="top", **place, **look))
-
-    def _add_key(self, key: Key, room: float) -> None:
-        labels = [wrap(label, room - _HANDLE_WIDTH, SMALL) for _, label in key]
-        # Some versions of matplotlib drop a label that starts with an underscore.
-        entries = [handle for handle, _ in key], ["x"] * len(key)
-        look: dict[str, Any] = {
-            "ncols": _key_columns(labels, room),
-            "fontsize": SMALL,
-            "labelcolor": INK,
-            "frameon": False,
-            "handlelength": 2.4,
-            "handletextpad": 0.5,
-            "columnspacing": 1.2,
-            "labelspacing": 0.35,
-            "borderpad": 0.1,
-            "borderaxespad": 0.5,
-        }
-        legend: Legend
-        if self.elastic:
-            legend = self.figure.legend(*entries, loc="outside upper center", **look)
+        if footer.can_take_note(ax):
+            footer.write_note(ax, note, small)
         else:
-            above = self.ax.title.get_text() or self.ax.xaxis.get_label_position() == "top"
-            lift = 3 * text_height([self.ax.title.get_text()]) * bool(above) / size_of(self.ax)[1]
-            legend = self.ax.legend(
-                *entries, loc="lower left", bbox_to_anchor=(0, 1 + lift), **look
-            )
-        for text, label in zip(legend.get_texts(), labels, strict=True):
-            text.set_text(label)
-            make_literal(text)
+            footer.hang(ax, wrap(note, 0.85 * size_of(ax)[0], small), depth + 2, small)
 
 
-def name_size(n_names: int) -> float:
-    """Smaller type keeps a long list of names on one page."""
-    return NORMAL if n_names <= 20 else SMALL if n_names <= 50 else TINY
+def check_panel_count(n_strata: int) -> None:
+    """Refuse more panels than a page holds."""
+    if n_strata > MOST_PANELS:
+        raise InputError(
+            f"There are {n_strata:,} strata, and a figure holds {MOST_PANELS} panels at most. "
+            "Select some of them."
+        )
 
 
 def size_of(ax: Axes) -> tuple[float, float]:
@@ -211,6 +221,14 @@ def size_of(ax: Axes) -> tuple[float, float]:
     box = ax.get_position(original=True).transformed(ax.figure.transSubfigure)
     points = POINTS_PER_INCH / ax.figure.dpi
     return box.width * points, box.height * points
+
+
+def _prepared(ax: Axes, theme: Theme) -> Axes:
+    theme.dress(ax).set_axisbelow(True)
+    ax.tick_params(labelfontfamily=families())
+    number_axis(ax.xaxis)
+    number_axis(ax.yaxis)
+    return ax
 
 
 def _share_of_width(ax: Axes) -> float:
@@ -221,39 +239,3 @@ def _share_of_width(ax: Axes) -> float:
     columns = np.array(cell.get_gridspec().get_width_ratios())
     own = columns[cell.colspan].sum() / columns.sum()
     return float(own * ax.figure.bbox.width / root_figure(ax).bbox.width)
-
-
-def _key_columns(labels: list[str], room: float) -> int:
-    """The columns of the key with the fewest rows that fits."""
-    widths = [text_width(label, SMALL) + _HANDLE_WIDTH for label in labels]
-    for n_rows in range(1, len(labels)):
-        n_columns = math.ceil(len(labels) / n_rows)
-        size, extra = divmod(len(labels), n_columns)
-        starts = [column * size + min(column, extra) for column in range(n_columns + 1)]
-        if sum(max(widths[a:b]) for a, b in pairwise(starts)) <= room + SMALL:
-            return n_columns
-    return 1
-
-
-def dress(ax: Axes) -> Axes:
-    """Thin lines and small type, whatever the user's style."""
-    ax.spines[["top", "right"]].set_visible(False)
-    ax.spines[:].set(linewidth=0.6, color=MUTED)
-    ax.tick_params(
-        labelsize=SMALL,
-        labelfontfamily=families(),
-        labelcolor=INK,
-        color=MUTED,
-        width=0.6,
-        length=2.5,
-        pad=2,
-        grid_color=FAINT,
-        grid_linewidth=0.5,
-    )
-    ax.grid(False)
-    ax.set_facecolor("none")
-    ax.spines[["left", "bottom"]].set_visible(True)
-    ax.set_axisbelow(True)
-    number_axis(ax.xaxis)
-    number_axis(ax.yaxis)
-    return ax

@@ -13,10 +13,12 @@ from matplotlib.patches import Patch
 from bayesrank._core.arrays import Floats
 from bayesrank._core.errors import InputError
 from bayesrank._core.formatting import format_estimate, format_pvalue
+from bayesrank._core.notes import of_kind
 from bayesrank.baselines.pairs.post_hoc import POSTHOC_NAMES, PostHocResult
+from bayesrank.plots.footer import Key
 from bayesrank.plots.heatmaps import SHADES, draw_grid, label_square
-from bayesrank.plots.panels import Key, Sheet
-from bayesrank.plots.text_metrics import INK, MUTED
+from bayesrank.plots.panels import Sheet
+from bayesrank.plots.theme import MUTED, ink
 
 Groups = list[list[int]]
 
@@ -52,7 +54,7 @@ def draw_groups(
         for first, second in pairwise(group):
             links.append([(places[first], level)[order], (places[second], level)[order]])
             widths.append(1.8 * size if second == first + 1 else 0.45)
-    look: dict[str, Any] = {"color": INK, "zorder": 3, "clip_on": False}
+    look: dict[str, Any] = {"color": ink(), "zorder": 3, "clip_on": False}
     ax.add_collection(LineCollection(links, linewidths=widths, gid="groups", **look))
     if dots:
         ax.plot(*np.array(dots).T, "o", markersize=3.8 * size, mew=0, gid="members", **look)
@@ -78,7 +80,7 @@ def verdict_grid(sheet: Sheet, test: PostHocResult) -> Axes:
     """The whole figure, where there are too many groups for bars."""
     key = draw_verdicts(sheet.ax, test)
     names = [f"{name} ({format_estimate(rank, 0.01)})" for name, rank in test.mean_ranks.items()]
-    height = label_square(sheet, names, pitch=12)
+    height = label_square(sheet, labels=names, pitch=12)
     sheet.label(sheet.ax, x="Algorithms by mean rank (in brackets; 1 is best)")
     return sheet.finish(height=height, note=note_on(test, None), key=key)
 
@@ -95,7 +97,8 @@ def note_on(test: PostHocResult, groups: Groups | None) -> str:
     pooled = " Ranks are among all runs." * (test.test == POSTHOC_NAMES["mann-whitney"])
     pvalue = format_pvalue(test.omnibus.pvalue)
     relation = f"< {pvalue[1:]}" if pvalue.startswith("<") else f"= {pvalue}"
+    limit = "".join(f" {note}" for note in of_kind(test.notes, "too few scores"))
     return (
-        f"{meaning}: {test.title}{against}. {test.omnibus.test} p {relation}, n = {test.n:,}. "
-        f"{test.description}{pooled}"
+        f"{meaning}: {test.title}{against}.{limit} {test.omnibus.test} p {relation}, "
+        f"n = {test.n:,}. {test.description}{pooled}"
     )

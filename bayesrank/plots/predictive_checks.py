@@ -1,6 +1,6 @@
 """The data beside studies simulated from the fit."""
 
-from typing import Any, Literal
+from typing import Any, Literal, Unpack
 
 import numpy as np
 import pandas as pd
@@ -10,17 +10,24 @@ from matplotlib.lines import Line2D
 from bayesrank._core.formatting import format_percent
 from bayesrank._core.validation import check_choice
 from bayesrank.plots import rows
-from bayesrank.plots.arguments import Names, check_kind, shown
+from bayesrank.plots.arguments import (
+    Choosing,
+    Selection,
+    among,
+    check_kind,
+    select,
+    with_shared_options,
+)
 from bayesrank.plots.panels import Sheet
 from bayesrank.plots.styles import PALETTE
-from bayesrank.plots.text_metrics import INK, MUTED
+from bayesrank.plots.theme import MUTED, STRESS, ink
 from bayesrank.plots.ticks import number_axis
 from bayesrank.posterior.checks.predictive import Check
 from bayesrank.posterior.fit import Fit
 
 _BAND = "#c4c4c4"
 _EXPECTED: dict[str, Any] = {"marker": "|", "color": MUTED, "markersize": 5, "mew": 0.6, "ls": ""}
-_OBSERVED: dict[str, Any] = {"marker": "o", "color": INK, "markersize": 3.2, "mew": 0, "ls": ""}
+_OBSERVED: dict[str, Any] = {"marker": "o", "mew": 0, "ls": ""}
 _MISFIT: dict[str, Any] = {
     "marker": "X",
     "color": PALETTE[1],
@@ -28,16 +35,15 @@ _MISFIT: dict[str, Any] = {
     "mew": 0,
     "ls": "",
 }
-_MOST_HISTOGRAMS = 12
+_DOT, _MOST_HISTOGRAMS = 3.2, 12
 
 
+@with_shared_options
 def check(
     checked: Check | Fit,
     *,
     of: Literal["wins", "ranks", "pairs"] = "wins",
-    algorithms: Names = None,
-    columns: int | None = None,
-    ax: Axes | None = None,
+    **drawing: Unpack[Choosing],
 ) -> Axes:
     """What was observed, against its range in studies simulated from the fit.
 
@@ -49,39 +55,34 @@ def check(
         The shares of first places, each algorithm's rank histogram, or the pairwise win rates.
         Histograms are drawn for 12 algorithms at most unless you name them: first those with a
         misfit, then the leaders.
-    algorithms, columns, ax
-        As in `weights`.
-
-    Returns
-    -------
-    matplotlib.axes.Axes
-        The first panel.
     """
     check_choice("of", of, ("wins", "ranks", "pairs"))
     checked = checked.check() if isinstance(checked, Fit) else checked
     check_kind(checked, Check, "fit.check()")
-    names, note = shown(checked.wins.index, algorithms), checked.caption
+    chosen, note = select(checked.wins.index, drawing), checked.caption
+    names = chosen.names
     if of == "wins":
-        sheet = Sheet.open(ax, columns, names=names)
-        table, height = checked.wins.loc[names], rows.label_rows(sheet, names)
+        sheet = Sheet.open(drawing, chosen)
+        table, height = checked.wins.loc[names], rows.label_rows(sheet)
         _draw_wins(sheet, table)
     elif of == "ranks":
-        if algorithms is None and len(names) > _MOST_HISTOGRAMS:
-            names = _worth_showing(checked.ranks, names)
+        if drawing.get("algorithms") is None and len(names) > _MOST_HISTOGRAMS:
+            names = _worth_showing(checked.ranks, chosen)
             note = f"Shown: {len(names)} algorithms, misfits and then leaders. {note}"
-        sheet = Sheet.open(ax, columns, wide=len(names) > 2)
+        sheet = Sheet.open(drawing, chosen, wide=len(names) > 2)
         table, height = checked.ranks.loc[names], 62.0
         _draw_histograms(sheet, table, names)
     else:
-        sheet = Sheet.open(ax, columns)
+        sheet = Sheet.open(drawing, Selection(highlighted=chosen.highlighted))
         pairs = checked.pairs
         table, height = pairs[pairs.index.get_level_values(0).isin(names)], 170.0
         _draw_pairs(sheet, table)
+        note += "".join(f" Rings mark the win rates of {name}." for name in chosen.highlighted)
     band = Line2D([], [], color=_BAND, linewidth=5, solid_capstyle="butt")
     key = [
         (band, f"{format_percent(checked.level)} of simulated studies"),
         *[(Line2D([], [], **_EXPECTED), "Expected")] * (of == "wins"),
-        (Line2D([], [], **_OBSERVED), "Observed"),
+        (Line2D([], [], color=ink(), ms=_DOT, **_OBSERVED), "Observed"),
         *[(Line2D([], [], **_MISFIT), "Observed, a misfit")] * bool(table["misfit"].any()),
     ]
     return sheet.finish(height=height, note=note, key=key)
@@ -89,7 +90,7 @@ def check(
 
 def _draw_wins(sheet: Sheet, wins: pd.DataFrame) -> None:
     ax, places = sheet.ax, np.arange(len(wins))
-    rows.value_axis(ax, len(wins))
+    rows.value_axis(sheet, ax)
     rows.probability_limits(ax, wins[["observed", "ci_high"]].to_numpy())
     look: dict[str, Any] = {"colors": _BAND, "linewidths": 5, "capstyle": "butt", "gid": "band"}
     ax.hlines(places, wins["ci_low"], wins["ci_high"], **look)
@@ -98,16 +99,14 @@ def _draw_wins(sheet: Sheet, wins: pd.DataFrame) -> None:
     sheet.label(ax, x="Share of first places")
 
 
-def _worth_showing(ranks: pd.DataFrame, names: list[str]) -> list[str]:
+def _worth_showing(ranks: pd.DataFrame, chosen: Selection) -> list[str]:
     misfits = set(ranks.index[ranks["misfit"]].get_level_values(0))
-    chosen = sorted(names, key=lambda name: name not in misfits)[:_MOST_HISTOGRAMS]
-    return shown(names, chosen)
+    first = sorted(chosen.names, key=lambda n: (n not in chosen.highlighted, n not in misfits))
+    return among(chosen.names, first[:_MOST_HISTOGRAMS])
 
 
 def _draw_histograms(sheet: Sheet, ranks: pd.DataFrame, names: list[str]) -> None:
-    for ax, name in zip(
-        rows.stratum_panels(sheet, names, ["0.00"] * 2, narrowest=105), names, strict=True
-    ):
+    for ax, name in zip(sheet.titled_panels(names, ems=13.5), names, strict=True):
         own = ranks.loc[name]
         top = 1.1 * max(own[["observed", "ci_high"]].fillna(0).max(axis=None), 0.05)
         places, low, high = own.index.to_numpy(), own["ci_low"], own["ci_high"]
@@ -131,11 +130,13 @@ def _draw_pairs(sheet: Sheet, pairs: pd.DataFrame) -> None:
     ax.vlines(expected, pairs["ci_low"], pairs["ci_high"], _BAND, linewidths=width, gid="band")
     ax.plot([0, 1], [0, 1], color=MUTED, linewidth=0.5)
     _draw_observed(ax, expected, pairs["observed"].to_numpy(), pairs["misfit"].to_numpy())
+    own = pairs[pairs.index.get_level_values(0).isin(sheet.chosen.highlighted)]
+    ax.scatter(own["expected"], own["observed"], 45, STRESS, edgecolors=MUTED, lw=0.5, zorder=2.5)
     ax.set(xlim=(-0.03, 1.03), ylim=(-0.03, 1.03))
     sheet.label(ax, x="Win rate of a pair, as the model expects", y="Observed win rate")
 
 
 def _draw_observed(ax: Axes, x: np.ndarray, y: np.ndarray, misfit: np.ndarray) -> None:
-    size = _OBSERVED["markersize"] * (1 if len(x) <= 60 else 0.5)
-    ax.plot(x[~misfit], y[~misfit], zorder=3, gid="observed", **{**_OBSERVED, "markersize": size})
+    size = _DOT * (1 if len(x) <= 60 else 0.5)
+    ax.plot(x[~misfit], y[~misfit], zorder=3, gid="observed", color=ink(), ms=size, **_OBSERVED)
     ax.plot(x[misfit], y[misfit], zorder=4, gid="misfit", **_MISFIT)

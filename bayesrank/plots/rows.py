@@ -1,6 +1,5 @@
 """Panels with a row per algorithm, and the marks drawn in such rows."""
 
-import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -10,40 +9,34 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
+from matplotlib.text import Text
 
-from bayesrank._core.errors import InputError
-from bayesrank.plots.panels import NAME_SHARE, Key, Sheet, name_size, size_of
+from bayesrank._core.arrays import Floats
+from bayesrank.plots.footer import Key
+from bayesrank.plots.panels import NAME_SHARE, Sheet, size_of
 from bayesrank.plots.styles import Style
-from bayesrank.plots.text_metrics import (
-    FAINT,
-    INK,
-    MUTED,
-    NAME_SPACING,
-    TINY,
-    text_height,
-    widest,
-    wrap,
-)
-from bayesrank.plots.ticks import number_axis
+from bayesrank.plots.text_metrics import NAME_SPACING, text_height, widest, wrap
+from bayesrank.plots.theme import FAINT, INK, MUTED, STRESS, ink
+from bayesrank.plots.ticks import set_scale
 
-MOST_PANELS = 48
 MOST_ROOMY_ROWS = 30
 _BOX_HALF_HEIGHT = 0.3
 _BAND_REACH = 1.6
 _BAND = "#cdcdcd"
-_WIN_SHARE: dict[str, Any] = {"marker": "^", "color": INK, "markeredgewidth": 0, "linestyle": ""}
+_WIN_SHARE: dict[str, Any] = {"marker": "^", "markeredgewidth": 0, "linestyle": ""}
 
 
 def label_rows(
-    sheet: Sheet, names: Sequence[str], *, pitch: float = 15.0, numbered: bool = False
+    sheet: Sheet, *, labels: Sequence[str] = (), pitch: float = 15.0, numbered: bool = False
 ) -> float:
     """Name the rows from the top, in the first column of panels. Return the height they need.
 
     `pitch` is the height of a row where there is room for it.
     """
+    names = sheet.chosen.names
     rows_in_all = len(names) * sheet.n_rows
-    size = name_size(rows_in_all)
-    labels = [wrap(name, NAME_SHARE * sheet.width, size) for name in names]
+    size = sheet.theme.name_size(rows_in_all)
+    labels = [wrap(label, NAME_SHARE * sheet.width, size) for label in labels or names]
     if numbered:
         labels = [f"{label}  {number}" for number, label in enumerate(labels, start=1)]
     needed = row_height(labels, size)
@@ -54,44 +47,40 @@ def label_rows(
         ax.set_yticks([])
         if number % sheet.n_columns == 0:
             ax.set_yticks(range(len(names)), labels, parse_math=False, linespacing=NAME_SPACING)
-        ax.tick_params("y", length=0, pad=4, labelsize=size)
-        ax.spines["left"].set_visible(False)
+            stress_names(sheet, ax.get_yticklabels())
+        ax.tick_params("y", length=0, pad=4, labelsize=size, gridOn=False)
+        ax.spines["left"].set_visible(ax.spines["right"].get_visible())
     return len(names) * max(needed, min(pitch, 360 / rows_in_all))
+
+
+def stress_names(sheet: Sheet, labels: Sequence[Text]) -> None:
+    """Of a label for each chosen algorithm, set those of the highlighted in bold."""
+    for name in sheet.chosen.highlighted:
+        labels[sheet.chosen.names.index(name)].set_fontweight("bold")
 
 
 def row_height(labels: Sequence[str], size: float) -> float:
     """The least height of a row. Space sets wrapped names apart, and long lists are set tight."""
     wrapped = any("\n" in label for label in labels)
-    return text_height(labels, size) + (size / 2 if wrapped and size > TINY else 0)
+    return text_height(labels, size) + (size / 2 if wrapped and len(labels) <= 50 else 0)
 
 
-def stratum_panels(
-    sheet: Sheet, strata: Sequence[str], names: Sequence[str], *, narrowest: float = 82.0
-) -> list[Axes]:
+def stratum_panels(sheet: Sheet, strata: Sequence[str]) -> list[Axes]:
     """A titled panel for each stratum, in as few rows as fit beside the names."""
-    if len(strata) > MOST_PANELS:
-        raise InputError(
-            f"There are {len(strata):,} strata, and a figure holds {MOST_PANELS} panels at most. "
-            "Select some of them."
-        )
-    room = sheet.width - min(widest(names, name_size(len(names))), NAME_SHARE * sheet.width)
-    n_rows = math.ceil(len(strata) / max(int(room / narrowest), 1))
-    panels = sheet.split(len(strata), [1] * math.ceil(len(strata) / n_rows))
-    for ax, stratum in zip(panels, strata, strict=True):
-        sheet.label(ax, title=stratum)
-    return panels
+    names = sheet.chosen.names
+    beside = min(widest(names, sheet.theme.name_size(len(names))), NAME_SHARE * sheet.width)
+    return sheet.titled_panels(strata, ems=10.25, beside=beside)
 
 
-def value_axis(ax: Axes, n_rows: int, *, log: bool = False) -> None:
-    """A horizontal scale, with faint lines that lead the eye along the rows and down the ticks."""
-    if log:
-        ax.set_xscale("log")
-    number_axis(ax.xaxis, log=log)
-    ax.grid(True, axis="x")
-    look: dict[str, Any] = {"colors": FAINT, "linewidths": 0.5, "zorder": 0.4}
-    guides = LineCollection([[(0, row), (1, row)] for row in range(n_rows)], **look)
+def value_axis(sheet: Sheet, ax: Axes, *, log: bool = False, values: Floats | None = None) -> None:
+    """A horizontal scale, with faint lines that lead the eye from the names along the rows."""
+    set_scale(ax.xaxis, log=log, values=values)
+    lines = [[(0, row), (1, row)] for row in range(len(sheet.chosen.names))]
+    guides = LineCollection(lines, colors=FAINT, linewidths=0.5, zorder=0.4)
     guides.set_transform(ax.get_yaxis_transform())
     ax.add_collection(guides, autolim=False)
+    for row in map(sheet.chosen.names.index, sheet.chosen.highlighted):
+        ax.axhspan(row - 0.5, row + 0.5, color=STRESS, linewidth=0, zorder=0.3, gid="highlight")
 
 
 def probability_limits(ax: Axes, values: np.ndarray) -> None:
@@ -137,7 +126,7 @@ def draw_win_shares(ax: Axes, summary: pd.DataFrame, *, tight: bool = False) -> 
     rows = np.arange(len(summary)) + (0 if tight else 0.3)
     ends = summary["win_low"], summary["win_high"]
     ax.hlines(rows, *ends, _BAND, linewidths=4.2 if tight else 3, gid="win_interval", zorder=1.8)
-    look = {"markersize": 4, "zorder": 2.8 if tight else 4, **_WIN_SHARE}
+    look = {"markersize": 4, "zorder": 2.8 if tight else 4, "color": ink(), **_WIN_SHARE}
     ax.plot(summary["win_share"], rows, gid="win_share", **look)
 
 
@@ -159,7 +148,7 @@ def draw_boxes(ax: Axes, boxes: pd.DataFrame, styles: Mapping[str, Style]) -> No
 def interval_key(interval: str, summary: pd.DataFrame, *, boxes: bool = False) -> Key:
     """What the marks of `draw_intervals` or `draw_boxes` mean."""
     if boxes:
-        median = Line2D([], [], color=INK, marker="|", linestyle="", markersize=6)
+        median = Line2D([], [], color=ink(), marker="|", linestyle="", markersize=6)
         quartiles: Line2D | Patch = Patch(facecolor=FAINT, edgecolor=MUTED, linewidth=0.7)
     else:
         median = Line2D([], [], color=MUTED, marker="o", mfc="white", linestyle="", markersize=3.2)
@@ -174,6 +163,6 @@ def interval_key(interval: str, summary: pd.DataFrame, *, boxes: bool = False) -
 
 def win_share_key(summary: pd.DataFrame, interval: str = "its interval") -> Key:
     """The entry of `draw_win_shares`, unless the fit covers no observed instance."""
-    look = {**_WIN_SHARE, "linestyle": "-", "linewidth": 3, "color": _BAND, "mfc": INK}
+    look = {**_WIN_SHARE, "linestyle": "-", "linewidth": 3, "color": _BAND, "mfc": ink()}
     entry = Line2D([], [], markersize=4, **look), f"Observed win share, with {interval}"
     return [entry] if summary["win_share"].notna().any() else []

@@ -54,10 +54,6 @@ def blank_axes() -> Axes:
 
     Their figure takes the size of what is drawn, as it does with `ax=None`. pyplot never hears of
     it, so it needs no closing, and each thread can draw its own.
-
-    Returns
-    -------
-    matplotlib.axes.Axes
     """
     figure = PaperFigure(dpi=SCREEN_DPI)
     FigureCanvasAgg(figure)
@@ -79,10 +75,6 @@ def to_bytes(drawn: Axes | Figure, *, format: str) -> bytes:
     drawn : matplotlib.axes.Axes or matplotlib.figure.Figure
         What a plot returned, or its figure.
     format : {"pdf", "svg", "png"}
-
-    Returns
-    -------
-    bytes
     """
     check_choice("format", format, _METADATA)
     figure, file = root_figure(drawn), io.BytesIO()

@@ -2,14 +2,15 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 from matplotlib.colors import is_color_like, to_hex, to_rgb
+from matplotlib.typing import ColorType
 
 from bayesrank._core.errors import InputError
 
-Colours: TypeAlias = Mapping[str, Any] | None
+Colours: TypeAlias = Mapping[str, ColorType] | None
 
 # Okabe and Ito's colours without their yellow, which is faint on paper, then three of Paul Tol's.
 PALETTE = (
@@ -36,19 +37,6 @@ class Style:
     colour: str
     marker: str
     dashes: tuple[float, ...]
-
-    @property
-    def line(self) -> dict[str, Any]:
-        """Keywords for `Axes.plot`."""
-        return {
-            "color": self.colour,
-            "linestyle": (0, self.dashes) if self.dashes else "-",
-            "linewidth": 1.1,
-            "marker": self.marker,
-            "markersize": 4,
-            "markeredgecolor": "white",
-            "markeredgewidth": 0.3,
-        }
 
     @property
     def tint(self) -> str:

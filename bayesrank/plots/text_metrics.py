@@ -14,10 +14,10 @@ from matplotlib.textpath import text_to_path
 
 from bayesrank._core.formatting import visible
 
-NORMAL, SMALL, TINY = 8.0, 7.0, 6.0
 # In ems: the height of a line with its share of the gap, and the spacing within a wrapped name.
 LEADING, NAME_SPACING = 1.25, 1.1
-INK, MUTED, FAINT = "#1a1a1a", "#555555", "#e4e4e4"
+# How much wider bold type is.
+BOLDER = 1.15
 
 _FALLBACKS = (
     "DejaVu Sans",
@@ -48,23 +48,23 @@ def capitalised(words: str) -> str:
     return words[:1].upper() + words[1:] if first.isalpha() and first.islower() else words
 
 
-def text_width(text: str, size: float = NORMAL) -> float:
+def text_width(text: str, size: float) -> float:
     """The width of the longest line."""
-    fonts = families()
-    return size * max(_line_width(line, fonts) for line in text.split("\n"))
+    fonts, first = families(), fontManager.findfont(FontProperties())
+    return size * max(_line_width(line, fonts, first) for line in text.split("\n"))
 
 
-def widest(texts: Iterable[str], size: float = NORMAL) -> float:
+def widest(texts: Iterable[str], size: float) -> float:
     """The width of the widest of several texts."""
     return max((text_width(text, size) for text in texts), default=0.0)
 
 
-def text_height(texts: Iterable[str], size: float = NORMAL) -> float:
+def text_height(texts: Iterable[str], size: float) -> float:
     """The height of the tallest of several texts."""
     return LEADING * size * (1 + max((text.count("\n") for text in texts), default=0))
 
 
-def wrap(text: str, room: float, size: float = NORMAL) -> str:
+def wrap(text: str, room: float, size: float) -> str:
     """Break text into lines no wider than `room`, at spaces where it can. Nothing is cut off."""
     text = visible(text)
     if text_width(text, size) <= room:
@@ -91,7 +91,8 @@ def _pieces(word: str, room: float, size: float) -> list[str]:
 
 
 @lru_cache(maxsize=4096)
-def _line_width(line: str, fonts: tuple[str, ...]) -> float:
+def _line_width(line: str, fonts: tuple[str, ...], _: str) -> float:
+    """The last argument tells the cache which font a name such as "serif" stands for."""
     font = FontProperties(family=list(fonts), size=1)
     return _HINTING * float(text_to_path.get_text_width_height_descent(line, font, False)[0])
 

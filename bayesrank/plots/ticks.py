@@ -3,34 +3,46 @@
 import math
 from collections.abc import Iterator, Sequence
 from itertools import count, pairwise
-from typing import Any, Literal, cast
+from typing import Any, cast
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis, XAxis
+from matplotlib.scale import SymmetricalLogTransform
 from matplotlib.ticker import Formatter, Locator, MaxNLocator, NullFormatter, NullLocator
 
 from bayesrank._core.arrays import Floats
 from bayesrank.plots.saving import root_figure
-from bayesrank.plots.text_metrics import SMALL, text_width
+from bayesrank.plots.text_metrics import text_width
 
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _GAP = 6.0
+# For the note of a figure whose scale `set_scale` has made linear there.
+NEAR_ZERO = " The scale is logarithmic, except next to 0."
+
+
+def set_scale(axis: Axis, *, log: bool, values: Floats | None = None) -> None:
+    """A linear or logarithmic scale. If `values` reach 0, the logarithm gives way next to it."""
+    finite = np.ones(1) if values is None else values[np.isfinite(values)]
+    sizes = np.abs(finite[finite != 0])
+    use = axis.axes.set_xscale if isinstance(axis, XAxis) else axis.axes.set_yscale
+    if log and (finite > 0).all():
+        use("log")
+    elif log and sizes.size:
+        least = math.floor(math.log10(sizes.min()))
+        decades = math.log10(sizes.max()) - least
+        use("symlog", linthresh=10.0**least, linscale=max(decades / 10, 0.5))
+    number_axis(axis)
 
 
 def number_axis(
-    axis: Axis,
-    *,
-    log: bool = False,
-    whole: bool = False,
-    most: int = 9,
-    prefer: Sequence[float] = (),
+    axis: Axis, *, whole: bool = False, most: int = 9, prefer: Sequence[float] = ()
 ) -> None:
     """Give an axis as many round ticks as there is room for. Call it after setting the scale.
 
     The values in `prefer` are the ticks instead, if they all fit.
     """
-    axis.set_major_locator(_RoomyLocator(log=log, whole=whole, most=most, prefer=prefer))
+    axis.set_major_locator(_RoomyLocator(whole=whole, most=most, prefer=prefer))
     axis.set_major_formatter(_PlainFormatter())
     axis.set_minor_locator(NullLocator())
     axis.set_minor_formatter(NullFormatter())
@@ -46,20 +58,22 @@ def hold_ticks(ax: Axes) -> None:
             locator.hold()
 
 
-def fit_limits(ax: Axes, side: Literal["x", "y"], values: Floats) -> None:
+def fit_limits(axis: Axis, values: Floats) -> None:
     """Span the values that the scale can show, with a margin."""
-    log = (ax.get_xscale() if side == "x" else ax.get_yscale()) == "log"
-    values = values[np.isfinite(values) & ((values > 0) | (not log))]
-    ends = np.array([values.min(), values.max()] if values.size else [1.0, 1.0])
-    low, high = np.log10(ends) if log else ends
+    values = values[np.isfinite(values) & ((values > 0) | (axis.get_scale() != "log"))]
+    scale = axis.get_transform()
+    low, high = scale.transform([values.min(), values.max()] if values.size else [1.0, 1.0])
     margin = max(0.05 * (high - low) or 0.05 * abs(high) or 0.5, 1e-12 * abs(high))
-    limits = np.array([low - margin, high + margin])
-    ax.set(**{f"{side}lim": 10**limits if log else limits})
+    use = axis.axes.set_xlim if isinstance(axis, XAxis) else axis.axes.set_ylim
+    use(*scale.inverted().transform([low - margin, high + margin]))
 
 
-def off_scale(low: float, high: float, *, log: bool) -> tuple[float, float]:
-    """Places well past an axis' limits, where an infinite value can be drawn."""
-    return (low / 2, high * 2) if log else (2 * low - high, 2 * high - low)
+def off_scale(axis: Axis) -> tuple[float, float]:
+    """Places past an axis' limits, where an infinite value can be drawn."""
+    scale = axis.get_transform()
+    low, high = scale.transform(axis.get_view_interval())
+    below, above = scale.inverted().transform([low - (high - low) / 5, high + (high - low) / 5])
+    return below, above
 
 
 def tick_labels(values: Sequence[float]) -> list[str]:
@@ -92,13 +106,17 @@ class _PlainFormatter(Formatter):
 
 
 class _RoomyLocator(Locator):
-    def __init__(self, *, log: bool, whole: bool, most: int, prefer: Sequence[float]) -> None:
-        self._log, self._whole, self._most = log, whole, most
+    def __init__(self, *, whole: bool, most: int, prefer: Sequence[float]) -> None:
+        self._whole, self._most = whole, most
         self._prefer = prefer
         self._held: dict[tuple[float, ...], Sequence[float]] = {}
 
     def __call__(self) -> Sequence[float]:
         return self._held.get(self._view()) or self._choose()
+
+    @property
+    def _log(self) -> bool:
+        return cast(Axis, self.axis).get_scale() == "log"
 
     def hold(self) -> None:
         self._held = {self._view(): self._choose()}
@@ -109,7 +127,7 @@ class _RoomyLocator(Locator):
 
     def _choose(self) -> Sequence[float]:
         low, high = sorted(cast(Axis, self.axis).get_view_interval())
-        slack = 1e-9 * (low if self._log else high - low)
+        slack = 1e-9 * (high - low if cast(Axis, self.axis).get_scale() == "linear" else abs(low))
         ends: list[float] = []
         for ticks in [self._prefer, *self._candidates(low, high)]:
             inside = [tick for tick in ticks if low - slack <= tick <= high * (1 + 1e-12) + slack]
@@ -129,6 +147,13 @@ class _RoomyLocator(Locator):
 
     def _candidates(self, low: float, high: float) -> Iterator[Any]:
         """Sets of ticks, from the finest."""
+        if isinstance(scale := cast(Axis, self.axis).get_transform(), SymmetricalLogTransform):
+            least, most = round(math.log10(scale.linthresh)), math.log10(max(high, -low))
+            for stride in range(1, max(math.ceil(most) - least, 0) + 3):
+                sizes = [10.0**n for n in range(least, math.ceil(most) + 1) if n % stride == 0]
+                for kept in (sizes, sizes[1:]):  # the least may stand too close to 0
+                    yield [*(-size for size in reversed(kept)), 0.0, *kept]
+            return
         if self._log and high >= 8 * low > 0:
             powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
             if high < 500 * low:
@@ -149,7 +174,8 @@ class _RoomyLocator(Locator):
         transform = ax.get_xaxis_transform() if across else ax.get_yaxis_transform()
         pixels = transform.transform([(tick, tick) for tick in ticks] or np.empty((0, 2)))
         places = pixels[:, 0 if across else 1] * 72 / ax.figure.dpi
-        sizes = [text_width(text, SMALL) if across else 1.5 * SMALL for text in tick_labels(ticks)]
+        size = float(axis.get_major_ticks(1)[0].label1.get_fontsize())
+        sizes = [text_width(text, size) if across else 1.2 * size for text in tick_labels(ticks)]
         neighbours = pairwise(zip(places, sizes, strict=True))
         return all(
             abs(b - a) >= (first + second) / 2 + _GAP for (a, first), (b, second) in neighbours

@@ -21,12 +21,15 @@ MOST_PAIRED = 30
 def figure(
     name: str, caption: str, plot: Callable[..., Any], *subjects: Any, **options: Any
 ) -> Figure | Notice:
-    """Draw without pyplot, by default across the page, or say why there is no such figure."""
+    """Draw without pyplot, by default across the page, or say why there is no such figure.
+
+    The figure's note goes into its caption.
+    """
     try:
-        drawn = plot(*subjects, ax=plots.blank_axes(), **{"columns": 2, **options})
+        drawn = plot(*subjects, ax=plots.blank_axes(), note=False, **{"columns": 2, **options})
     except InputError as refusal:
         return absence(f"The figure '{name}'", refusal)
-    return Figure(name=name, caption=caption, drawn=drawn)
+    return Figure(name=name, caption=f"{caption} {plots.note(drawn)}".strip(), drawn=drawn)
 
 
 def frame_table(

@@ -22,7 +22,7 @@ from bayesrank.baselines.arrays.outcomes import OmnibusResult
 from bayesrank.baselines.blocks.table import Blocks
 from bayesrank.baselines.blocks.treatment import CombineRuns, Treatment
 from bayesrank.baselines.overall.table import omnibus_of
-from bayesrank.baselines.pairs.resolution import notes_on_size
+from bayesrank.baselines.pairs.resolution import TOO_FEW, notes_on_size
 from bayesrank.baselines.pairs.table import (
     Pair,
     check_family,
@@ -199,6 +199,9 @@ def posthoc_of(
 
     n, own = len(blocks.loss), key in _SELF_CORRECTING
     title = f"{name} tests{'' if own else ' ' + correction_text(applied)}, alpha = {alpha:g}"
+    difference = critical_difference(len(order), n, alpha=alpha, test=key) if own else None
+    if difference is not None and difference > len(order) - 1:
+        notes += (TOO_FEW,)
     notes += tuple(_notes(table, overall, alpha))
     table.attrs.update(caption=f"{title}. {blocks.description}", notes=list(notes))
     return PostHocResult(
@@ -207,9 +210,7 @@ def posthoc_of(
         title=title,
         alpha=alpha,
         mean_ranks=overall.mean_ranks,
-        critical_difference=critical_difference(len(order), n, alpha=alpha, test=key)
-        if own
-        else None,
+        critical_difference=difference,
         control=None if control is None else str(control),
         pairs=table,
         omnibus=overall,

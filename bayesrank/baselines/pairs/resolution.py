@@ -7,11 +7,15 @@ import pandas as pd
 from scipy import special
 
 from bayesrank._core.errors import warn
+from bayesrank._core.notes import Note
 from bayesrank.baselines.arrays.corrections import Correction, correct_among_tested
 from bayesrank.baselines.arrays.mean_tests import DEFAULT_RESAMPLES
 from bayesrank.baselines.arrays.outcomes import is_significant
 from bayesrank.baselines.pairs.tests import MEAN_TESTS, PairTest
 
+TOO_FEW = Note(
+    "With so few scores, no outcome could have been significant for any pair.", "too few scores"
+)
 _BY_REARRANGING = ("wilcoxon", "sign", "mann-whitney", "permutation")
 
 
@@ -29,7 +33,7 @@ def notes_on_size(
     least = least.where(table["verdict"] != "untested")
     if is_significant(correct_among_tested(least.to_numpy(), correction), alpha).any():
         return []
-    return ["With so few scores, no outcome could have been significant for any pair."]
+    return [TOO_FEW]
 
 
 def notes_on_resamples(tables: Iterable[pd.DataFrame], test: PairTest) -> list[str]:
