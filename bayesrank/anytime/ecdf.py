@@ -12,9 +12,9 @@ from bayesrank._core.validation import Seed, check_probability, fix_seed
 from bayesrank.anytime.gaps import warn_of_gaps
 from bayesrank.anytime.grid import axis_of, require_results
 from bayesrank.anytime.quality import point_with_band
-from bayesrank.data.rankings.tie_rule import RELATIVE_PRECISION
 from bayesrank.data.results import Results
 from bayesrank.data.scores import record_losses
+from bayesrank.data.tie_rule import RELATIVE_PRECISION
 
 _N_TARGETS = 51
 
@@ -62,8 +62,8 @@ def ecdf_curves(
         given = _checked(targets)
         goals, which = sign * given, f"from {format_number(given[0])} to {format_number(given[-1])}"
     bars = (goals + RELATIVE_PRECISION * np.abs(goals))[instance]
-    ran, lone = ~np.isnan(record_losses(results)), len(results.instances) == 1
-    units = [algorithm[ran], np.flatnonzero(ran) if lone else instance[ran]]
+    ran, by_run = ~np.isnan(record_losses(results)), axis.units.kind == "run"
+    units = [algorithm[ran], np.flatnonzero(ran) if by_run else instance[ran]]
     points = np.full((len(axis.efforts), len(results.algorithms), 3), np.nan)
     for row, then in zip(points, axis.snapshots(), strict=True):
         loss = record_losses(then)
@@ -77,7 +77,7 @@ def ecdf_curves(
         method=(
             f"The share of {counted(goals.shape[1], 'target')} ({which}) that a run has reached, "
             f"with a pointwise {format_percent(level)} percentile bootstrap band over "
-            f"{'runs' if lone else 'instances'}."
+            f"{axis.units.kind}s."
         ),
         level=level,
         seed=seed,

@@ -18,13 +18,13 @@ from bayesrank.plots import posthoc_groups as grouping
 from bayesrank.plots.arguments import Colouring, check_kind, select, with_shared_options
 from bayesrank.plots.panels import NAME_SHARE, Sheet, size_of
 from bayesrank.plots.rows import row_height
-from bayesrank.plots.text_metrics import BOLDER, NAME_SPACING, text_width, widest, wrap
+from bayesrank.plots.text_metrics import BOLDER, LEADING, NAME_SPACING, text_width, widest, wrap
 from bayesrank.plots.theme import MUTED, ink
 
 # In points. The vertical scale counts them down from the axis.
 _FAN_HEIGHT, _BAR_PITCH, _LINE_GAP, _GAP = 9.0, 6.0, 4.0, 4.0
 # Names stand on both sides of the axis only if that leaves it this share of the width.
-_LEAST_AXIS_SHARE = 0.6
+_LEAST_AXIS_SHARE = 0.55
 _MOST_ON_ONE_SIDE = 30
 
 
@@ -55,12 +55,14 @@ def critical_difference(test: PostHocResult | Results, **drawing: Unpack[Colouri
     low, high = _ends(test)
     ax.set_yticks([])
     sheet.arrange()
-    width = size_of(ax)[0]
+    width, tall = size_of(ax)
+    if not sheet.elastic:  # the axis, the bars, the note and later neighbours take the other half
+        size = float(np.clip(tall / 2 / min(n, _MOST_ON_ONE_SIDE) / LEADING, 0.7 * size, size))
     bold = np.isin(chosen.names, chosen.highlighted)
     values = [format_estimate(rank, 0.01) for rank in ranks]
     share = NAME_SHARE if n <= _MOST_ON_ONE_SIDE else NAME_SHARE / 2
     labels = [wrap(name, share * width, size) for name in chosen.names]
-    inner = widest(values, size) * BOLDER + 2 * _GAP
+    inner = widest(values, size) * BOLDER + 2.2 * _GAP
     lengths = inner + np.array([text_width(text, size) for text in labels]) * np.where(
         bold, BOLDER, 1
     )

@@ -173,11 +173,11 @@ def test_curves_are_their_data_in_the_same_colours_everywhere(tsp, marks):
     assert drawn == {**colours, "ILS": "#ff0000"}
 
 
-def test_a_curve_that_reaches_zero_keeps_its_positive_part_in_view(tsp):
+def test_a_curve_that_reaches_zero_stays_in_view(tsp):
     curves = tsp.quality.copy(deep=True)
     curves["quality"][-2:] = [[1e-8], [0]]
     low, high = plots.quality(curves, ax=blank_axes()).get_ylim()
-    assert 0 < low < 1e-8 < curves["quality"].max() < high
+    assert -1e-8 < low < 0 < 1e-8 < curves["quality"].max() < high
 
 
 def test_each_end_of_the_pvalue_scale_favours_the_one_that_it_names(tsp, marks):
@@ -242,10 +242,12 @@ def test_the_areas_of_the_mean_gain_are_its_probabilities(marks, labels):
         (lambda tsp: plots.pvalues(tsp.pvalues, whole_curve=True), "whole_curve=True"),
         (lambda tsp: plots.pvalues(tsp.pvalues, "ILS", "ILS"), "its own opponents"),
         (lambda tsp: plots.covariate(tsp.strata), "no covariates"),
-        (
-            lambda tsp: plots.scores(tsp.results.normalise("projection"), by="instance", log=True),
-            "0",
-        ),
+        (lambda tsp: plots.weights(tsp.strata, highlight="ILX"), "Did you mean 'ILS'"),
+        (lambda tsp: plots.quality(tsp.quality, bands="ILX"), "Did you mean 'ILS'"),
+        (lambda tsp: plots.weights(tsp.strata, note="no"), "`note=`"),
+        (lambda tsp: plots.scores(tsp.results, zero_below=-1), "at least 0"),
+        (lambda tsp: plots.strata_map(tsp.covariate), "by="),
+        (lambda tsp: plots.note(blank_axes()), "no note"),
     ],
 )
 def test_what_cannot_be_drawn_is_refused(draw, message, tsp):

@@ -138,6 +138,6 @@ def test_a_scale_of_ranks_has_whole_ticks(limits, whole):
 
 @given(st.text("aW _/(-)=", max_size=60), st.floats(20, 200))
 def test_wrapping_loses_no_character_and_fits(text, room):
-    wrapped = wrap(text, room)
+    wrapped = wrap(text, room, 8)
     assert squeezed(wrapped.replace("\n", "")) == squeezed(text)
-    assert text_width(wrapped) <= room
+    assert text_width(wrapped, 8) <= room
