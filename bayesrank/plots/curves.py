@@ -8,6 +8,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
+from bayesrank._core.formatting import joined
 from bayesrank.plots.arguments import Drawing, Names, Selection, among, select
 from bayesrank.plots.footer import Key
 from bayesrank.plots.panels import Sheet
@@ -52,7 +53,7 @@ def banded(chosen: Selection, bands: Bands) -> tuple[list[str], str]:
         return names, ""
     return (
         names,
-        f" Bands are drawn for {', '.join(names)} only." if names else " No band is drawn.",
+        f" Bands are drawn for {joined(names)} only." if names else " No band is drawn.",
     )
 
 

@@ -136,7 +136,7 @@ def success(curves: xr.Dataset, *, bands: Bands = None, **drawing: Unpack[Drawin
         As in `quality`.
     """
     require_curves(curves, "success_rate", "bayesrank.anytime.success_curves")
-    return _shares(curves, "success_rate", "Success rate", bands, drawing)
+    return _shares(curves, "success_rate", "Success rate", PROBABILITY_LIMITS[1], bands, drawing)
 
 
 @with_shared_options
@@ -151,7 +151,7 @@ def ecdf(curves: xr.Dataset, *, bands: Bands = None, **drawing: Unpack[Drawing])
         As in `quality`.
     """
     require_curves(curves, "share_reached", "bayesrank.anytime.ecdf_curves")
-    return _shares(curves, "share_reached", "Share of targets reached", bands, drawing)
+    return _shares(curves, "share_reached", "Share of targets reached", None, bands, drawing)
 
 
 @with_shared_options
@@ -250,10 +250,13 @@ def _scale_scores(ax: Axes, curves: xr.Dataset, log: bool | None) -> None:
     set_scale(ax.yaxis, log=log, values=values)
 
 
-def _shares(curves: xr.Dataset, variable: str, label: str, bands: Bands, drawing: Drawing) -> Axes:
+def _shares(
+    curves: xr.Dataset, variable: str, label: str, top: float | None, bands: Bands, drawing: Drawing
+) -> Axes:
     sheet = open_curves(drawing, featured(_frame(curves, variable).max(), drawing))
     key, note = _draw(sheet, sheet.ax, curves, variable, bands)
-    sheet.ax.set_ylim(*PROBABILITY_LIMITS)
+    top = top or sheet.ax.get_ylim()[1]
+    sheet.ax.set_ylim(-0.03 * top, top)
     sheet.label_all(x=effort_label(curves.attrs["unit"]), y=label)
     return sheet.finish(height=curve_height(sheet), note=note, key=key)
 

@@ -49,7 +49,7 @@ def strata_map(fit: Fit, **drawing: Unpack[Colouring]) -> Axes:
     on_grid = _place(cells, most=max(int(room / least), 1))
     n_rows, n_columns = cells["row"].max() + 1, cells["column"].max() + 1
 
-    firsts = cells.drop_duplicates("down")
+    firsts = cells.drop_duplicates("row")
     ax.set(xlim=(-0.5, n_columns - 0.5), ylim=(n_rows - 0.5, -0.5))
     ax.set_yticks(firsts["row"], firsts["down"].map(labels), parse_math=False)
     heads = cells.drop_duplicates("column") if on_grid else cells.iloc[:0]

@@ -90,7 +90,7 @@ class Sheet:
         return {
             "label": name,
             "color": style.colour,
-            "linestyle": (0, style.dashes) if style.dashes else "-",
+            "linestyle": (0, style.dashes) if style.dashes and stress == 1 else "-",
             "linewidth": stress * self.theme["lines.linewidth"],
             "marker": style.marker,
             "markersize": stress**0.5 * self.theme["lines.markersize"],

@@ -86,6 +86,8 @@ def tick_labels(values: Sequence[float]) -> list[str]:
     plain = not sizes or (min(sizes) >= 1e-4 and max(sizes) < 1e6)
     if plain and len(sizes) > 3 and max(sizes) >= 1e4 * min(sizes):
         plain = False
+    if len(sizes) > 1 and all(math.log10(size) % 1 == 0 for size in sizes):
+        plain &= min(sizes) > 1e-3 and max(sizes) < 1e4
     return [(f"{x + 0.0:,.12g}" if plain else _in_powers(x)).replace("-", "−") for x in values]
 
 

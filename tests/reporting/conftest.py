@@ -34,6 +34,7 @@ def undrawn(monkeypatch):
 
     for name in set(plots.__all__) - {"blank_axes", "to_bytes"}:
         monkeypatch.setattr(plots, name, lambda *_, ax, **__: ax)
+    monkeypatch.setattr(plots, "note", lambda _: "")
 
 
 @pytest.fixture(scope="session")

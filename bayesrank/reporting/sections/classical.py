@@ -60,6 +60,7 @@ def blocks(findings: Findings) -> Iterator[Block]:
             "The critical-difference diagram.",
             plots.critical_difference,
             test,
+            columns=None,
         )
     if n_algorithms <= MOST_ROWS:
         caption = "Mean ranks and what the tests tell apart, beside the posterior weights."

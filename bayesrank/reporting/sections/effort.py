@@ -52,10 +52,10 @@ def blocks(study: Study, findings: Findings | None) -> Iterator[Block]:
         yield paragraph(*curves.best.sentences())
     else:
         yield paragraph(f"The curves follow each run's best score along its {curves.unit}.")
-    caption = f"The best score so far, against {curves.unit}."
+    caption = f"Quality against {curves.unit}."
     yield figure("quality", caption, plots.quality, curves.quality)
     if curves.best is not None:
-        caption = "The probability of ranking first, from a separate fit at each effort."
+        caption = f"The answer against {curves.unit}."
         yield figure("best-along-effort", caption, plots.prob_best_curves, curves.best)
     if curves.pvalues is not None and findings is not None:
         caption = (
@@ -83,7 +83,7 @@ def _target(curves: anytime.Analysis) -> Iterator[Block]:
     if curves.success is None or curves.time_to_target is None:
         return
     times = curves.time_to_target
-    caption = "How often the target has been reached."
+    caption = f"Success against {times.unit}."
     yield figure("success", caption, plots.success, curves.success, columns=None)
     caption = f"The distribution of the {times.unit} that runs need to reach the target."
     yield figure("time-to-target", caption, plots.time_to_target, times, columns=None)

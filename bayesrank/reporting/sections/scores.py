@@ -17,7 +17,7 @@ from bayesrank.reporting.exhibits import MOST_ROWS, figure, frame_table, leading
 from bayesrank.reporting.findings import Findings, Study
 
 _MOST_UNFOLDED = 20
-# Of the largest score to the smallest, on a linear axis.
+# Of the largest score to the smallest above 0, on a linear axis.
 _WIDEST_RATIO = 1000
 
 
@@ -85,7 +85,8 @@ def reference_values(
 def _needs_logarithm(results: Results) -> bool:
     scores = results.data["score"].values
     finite = scores[np.isfinite(scores)]
-    return bool(finite.size and finite.min() > 0 and finite.max() > _WIDEST_RATIO * finite.min())
+    least = finite[finite > 0].min(initial=np.inf)
+    return bool(finite.size and finite.min() >= 0 and finite.max() > _WIDEST_RATIO * least)
 
 
 def _score_sentence(results: Results) -> str:

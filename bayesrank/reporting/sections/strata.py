@@ -15,7 +15,7 @@ from bayesrank.reporting.findings import Findings, Study
 from bayesrank.reporting.prose import spoken
 
 _COLUMNS = ["prob_best", "ci_low", "ci_high", "prob_strongest", "win_share", "n"]
-_MOST_BOXPLOT_PANELS = 12
+_MOST_PANELS = 12
 
 
 def verdict(findings: Findings) -> str:
@@ -76,12 +76,23 @@ def _by_stratum(study: Study, findings: Findings, table: pd.DataFrame) -> Iterat
         _leaders_in_words(findings), _exceptions(findings, leaders), overview, "lists them all."
     )
     yield overview
+    if len(leaders) > _MOST_PANELS:
+        yield figure("strata", f"Who leads where, by {by}.", plots.strata_map, fit, columns=None)
+    else:
+        yield from _panels(study, findings, leaders)
+    caption = f"Every algorithm in each stratum of {by}. {about}"
+    fold = "Every algorithm in every stratum"
+    yield frame_table("strata-all", table[_COLUMNS], caption, level=level, fold=fold)
+
+
+def _panels(study: Study, findings: Findings, leaders: pd.DataFrame) -> Iterator[Block]:
+    fit, level, by = findings.fit, findings.level, joined(findings.fit.settings.by)
     # An algorithm that leads somewhere belongs in the figure, however poor it is overall.
     order = dict.fromkeys([*leaders.index.get_level_values("algorithm"), *findings.summary.index])
     names, cut = leading(order, MOST_IN_MATRIX)
     caption = f"The posterior weights in each stratum of {by}.{cut}"
     yield figure("strata", caption, plots.strata, fit, level=level, algorithms=names)
-    if len(leaders) <= _MOST_BOXPLOT_PANELS and study.results.higher_is_better is not None:
+    if study.results.higher_is_better is not None:
         yield figure(
             "strata-scores",
             f"Boxplots of the scores in each stratum of {by}, each on its own scale.{cut}",
@@ -91,9 +102,6 @@ def _by_stratum(study: Study, findings: Findings, table: pd.DataFrame) -> Iterat
             algorithms=names,
             **study.treatment,
         )
-    caption = f"Every algorithm in each stratum of {by}. {about}"
-    fold = "Every algorithm in every stratum"
-    yield frame_table("strata-all", table[_COLUMNS], caption, level=level, fold=fold)
 
 
 def _exceptions(findings: Findings, leaders: pd.DataFrame) -> str:
