@@ -7,7 +7,7 @@ import pandas as pd
 
 from bayesrank._core.errors import InputError
 from bayesrank._core.formatting import format_frame, format_pvalue
-from bayesrank._core.notes import Note
+from bayesrank._core.notes import Note, advised
 from bayesrank.baselines.arrays.corrections import Correction
 from bayesrank.baselines.pairs.post_hoc import PostHocResult, posthoc
 from bayesrank.posterior.fit import Fit, state_of
@@ -189,8 +189,11 @@ def _notes(fit: Fit, pairs: pd.DataFrame) -> list[str]:
     notes: list[str] = [Note(agreement, AGREEMENT)]
     if (pairs["disagreement"] == "posterior only").any():
         notes.append(
-            "The posterior rests on its model and is not corrected for the number of pairs, so it "
-            "decides sooner than the tests. Check the model before relying on those pairs."
+            advised(
+                "The posterior rests on its model and is not corrected for the number of pairs, so "
+                "it decides sooner than the tests.",
+                "Check the model before relying on those pairs.",
+            )
         )
     if settings.depth is not None:
         notes.append(f"The model sees places up to {settings.depth}, and the tests see all.")

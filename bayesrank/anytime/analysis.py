@@ -10,6 +10,7 @@ import xarray as xr
 from numpy.typing import ArrayLike
 
 from bayesrank._core.formatting import visible
+from bayesrank._core.notes import advised
 from bayesrank._core.progress import Progress, progress_reporter
 from bayesrank._core.validation import Seed, fix_seed
 from bayesrank.anytime.best_curves import BestCurves
@@ -25,6 +26,7 @@ from bayesrank.data.snapshots import record_text, traces_of
 from bayesrank.data.traces.best_so_far import effort_text
 from bayesrank.data.traces.steps import effort_kind
 
+TIME_ALONE = "time alone"  # a kind of note
 _SHARE_OF_TESTS = 0.2
 
 
@@ -148,16 +150,23 @@ def notes_on(results: Results, unit: str | None, efforts: ArrayLike | None) -> t
     if efforts is None and (steps.known_until < longest).any():
         first = int(np.nanargmin(steps.known_until))
         notes.append(
-            f"The last budget common to all runs is {effort_text(steps.known_until[first])} "
-            f"{unit}, where {record_text(results, first)} ends; the longest goes on until "
-            f"{effort_text(longest)}. To see further, select instances or give `efforts=`."
+            advised(
+                f"The last budget common to all runs is {effort_text(steps.known_until[first])} "
+                f"{unit}, where {record_text(results, first)} ends; the longest goes on until "
+                f"{effort_text(longest)}.",
+                "To see further, select instances or give `efforts=`.",
+            )
         )
     if len(results.algorithms) == 1:
         notes.append(f"{results.algorithms[0]} is the only algorithm: there is nothing to compare.")
     if all(effort_kind(unit) == "relative" for unit in traces.units):
         notes.append(
-            "Effort is given as time alone, which depends on the machine and the implementation. "
-            "Count evaluations or iterations as well."
+            advised(
+                "Effort is given as time alone, which depends on the machine and the "
+                "implementation.",
+                "Count evaluations or iterations as well.",
+                TIME_ALONE,
+            )
         )
     return tuple(notes)
 

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 
 from bayesrank._core.errors import BayesrankWarning, DataWarning, InputError, warn
 from bayesrank._core.formatting import format_percent
+from bayesrank._core.notes import advised, note_of, together
 from bayesrank._core.parallel import run_tasks
 from bayesrank._core.progress import Progress, progress_reporter
 from bayesrank._core.validation import Seed, check_probability, fix_seed
@@ -115,7 +116,7 @@ def _blank(like: _Point, refusal: InputError) -> _Point:
         like,
         summary=like.summary.iloc[:0],
         numbers={**dict.fromkeys(like.numbers, np.nan), "converged": False},
-        warnings=(DataWarning(f"There is no fit. {refusal}"),),
+        warnings=(DataWarning(advised("There is no fit.", str(refusal))),),
     )
 
 
@@ -173,10 +174,12 @@ def _gathered(
     """One warning of each kind, which quotes those of the largest effort concerned."""
     kinds: dict[type[BayesrankWarning], dict[float, list[str]]] = {}
     for effort, doubt in doubts:
-        kinds.setdefault(type(doubt), {}).setdefault(effort, []).append(str(doubt))
+        kinds.setdefault(type(doubt), {}).setdefault(effort, []).append(note_of(doubt))
     gathered = []
     for kind, at in kinds.items():
         where = f"{len(at)} of {len(axis.efforts)} efforts, at {span_text(min(at), max(at))}"
-        last = f"At {effort_text(max(at))}: {' '.join(at[max(at)])}"
-        gathered.append(kind(f"There are doubts about {where} {axis.unit}. {last}"))
+        last = together(at[max(at)])
+        example = f"At {effort_text(max(at))}: {last.finding}"
+        finding = f"There are doubts about {where} {axis.unit}. {example}"
+        gathered.append(kind(advised(finding, last.remedy)))
     return tuple(gathered)

@@ -4,7 +4,7 @@ import numpy as np
 
 from bayesrank._core.arrays import group_sizes, group_starts
 from bayesrank._core.errors import BayesrankWarning, DataWarning, listing
-from bayesrank._core.notes import of_kind
+from bayesrank._core.notes import advised, of_kind
 from bayesrank.data.rankings.gaps import gaps_text
 from bayesrank.data.reading import NO_SCORE
 from bayesrank.data.units.table import paired_instances
@@ -14,24 +14,31 @@ from bayesrank.models.evidence import Evidence
 def data_warnings(evidence: Evidence) -> list[BayesrankWarning]:
     """Gaps, algorithms that never ran, lost pairing, and runs that count as instances."""
     results, settings = evidence.results, evidence.settings
-    messages = []
+    messages: list[str] = []
     if idle := [note.subject for note in of_kind(results.reading.left_out, NO_SCORE)]:
         messages.append(
-            f"Left out of the ranking: {listing(idle)} (no score on any instance). To rank such an "
-            'algorithm last, fit the whole study with `missing="worst"`.'
+            advised(
+                f"Left out of the ranking: {listing(idle)} (no score on any instance).",
+                'To rank such an algorithm last, fit the whole study with `missing="worst"`.',
+            )
         )
     if settings.missing == "skip" and (gaps := gaps_text(results)):
         messages.append(
-            f"{gaps} Each ranking covers those that ran. If a missing score is a failure, pass "
-            '`missing="worst"`.'
+            advised(
+                f"{gaps} Each ranking covers those that ran.",
+                'If a missing score is a failure, pass `missing="worst"`.',
+            )
         )
     if settings.combine_runs in {"weight", "pool"}:
         messages += _unequal_runs(evidence)
     several = len(results.instances) > 1 and not evidence.model.by_instance
     if settings.combine_runs == "pool" and several and evidence.rankings.unit == "run":
         messages.append(
-            '`combine_runs="pool"` counts each run as an instance. Runs of one instance are alike, '
-            "so the intervals are too narrow for claims about new instances. For those, omit it."
+            advised(
+                "Each run counts as an instance. Runs of one instance are alike, so the intervals "
+                "are too narrow for claims about new instances.",
+                'For those, omit `combine_runs="pool"`.',
+            )
         )
     return [DataWarning(message) for message in messages]
 
@@ -46,16 +53,19 @@ def _unequal_runs(evidence: Evidence) -> list[str]:
     instance, algorithm, run = (
         data[f"{dim}_index"].values[keep] for dim in ("instance", "algorithm", "run")
     )
-    messages = []
+    messages: list[str] = []
     ids, n_sharing = np.unique(
         instance.astype(np.int64) * data.sizes["run"] + run, return_counts=True
     )
     if data.attrs["has_run_ids"] and n_sharing.max() > 1:
         affected = data["instance"].values[np.unique(ids[n_sharing > 1] // data.sizes["run"])]
         messages.append(
-            f"The algorithms share only some of their run ids on {listing(affected, 4)}, so there "
-            "every run meets every run of the others. That suits independent runs. If runs share "
-            "folds or seeds, or an absent run failed, add its row with a blank score or `failed`."
+            advised(
+                f"The algorithms share only some of their run ids on {listing(affected, 4)}, so "
+                "there every run meets every run of the others. That suits independent runs.",
+                "If runs share folds or seeds, or an absent run failed, add its row with a blank "
+                "score or `failed`.",
+            )
         )
     starts = group_starts(instance, algorithm)
     n_runs = group_sizes(starts, len(instance))
@@ -65,9 +75,12 @@ def _unequal_runs(evidence: Evidence) -> list[str]:
     record = starts[short]
     if evidence.rankings.unit == "run" and 2 * n_runs[short] <= most[instance[record]]:
         messages.append(
-            f"Unpaired runs count as many as the algorithm with the fewest has: on "
-            f"'{results.instances[instance[record]]}', '{results.algorithms[algorithm[record]]}' "
-            f"has {n_runs[short]} where another has {most[instance[record]]}. For sharper answers "
-            "on the others, run it more often or leave it out."
+            advised(
+                f"Unpaired runs count as many as the algorithm with the fewest has: on "
+                f"'{results.instances[instance[record]]}', "
+                f"'{results.algorithms[algorithm[record]]}' has {n_runs[short]} where another has "
+                f"{most[instance[record]]}.",
+                "For sharper answers on the others, run it more often or leave it out.",
+            )
         )
     return messages

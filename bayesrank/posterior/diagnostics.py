@@ -11,6 +11,7 @@ from scipy.special import chdtri
 from bayesrank._core.arrays import SAFE_LOG_WEIGHT, Bools, Floats, spans
 from bayesrank._core.errors import ConvergenceWarning, listing
 from bayesrank._core.formatting import format_count, format_estimate, mark
+from bayesrank._core.notes import advised
 from bayesrank.models.terms import StrataTerm
 from bayesrank.posterior.convergence import FEWEST_DRAWS, mcse_of_mean, rhat_and_ess
 from bayesrank.posterior.state import FitState
@@ -98,9 +99,11 @@ def diagnose(state: FitState) -> Diagnostics:
 
 def convergence_warnings(diagnostics: Diagnostics, state: FitState) -> list[ConvergenceWarning]:
     """What is wrong with the draws, where, and what to do about it."""
-    messages = []
+    messages: list[str] = []
     if diagnostics.draws < FEWEST_DRAWS:
-        messages.append("There are too few draws to tell whether they converged. Use `draws=1000`.")
+        messages.append(
+            advised("There are too few draws to tell whether they converged.", "Use `draws=1000`.")
+        )
     elif not all(t["converged"].all() for t in (diagnostics.algorithms, diagnostics.parameters)):
         messages.append(_mixing_message(diagnostics))
     if diagnostics.divergences:
@@ -108,9 +111,11 @@ def convergence_warnings(diagnostics: Diagnostics, state: FitState) -> list[Conv
         if state.model.find(StrataTerm) and not state.model.copies:
             remedy = f"fewer strata in `by=`, `independent=True`, or {remedy}"
         messages.append(
-            f"{diagnostics.divergences:,} of {diagnostics.chains * diagnostics.draws:,} draws "
-            "diverged, so the sampler may have missed part of the posterior. See whether another "
-            f"`rng=` gives the same answer, or try {remedy}."
+            advised(
+                f"{diagnostics.divergences:,} of {diagnostics.chains * diagnostics.draws:,} draws "
+                "diverged, so the sampler may have missed part of the posterior.",
+                f"See whether another `rng=` gives the same answer, or try {remedy}.",
+            )
         )
     return [ConvergenceWarning(message) for message in messages]
 
@@ -164,16 +169,17 @@ def _mixing_message(diagnostics: Diagnostics) -> str:
     poor = pd.concat([table[~table["converged"]].sort_values("ess_bulk") for table in tables])
     rhat, ess = poor["rhat"].max(), poor[["ess_bulk", "ess_tail"]].min(axis=None)
     if np.isnan(rhat):
-        return (
+        return advised(
             f"The draws of {listing(poor.index, 5)} never change, so they may not represent the "
-            "posterior. Fit again with another `rng=` or a larger `prior=`."
+            "posterior.",
+            "Fit again with another `rng=` or a larger `prior=`.",
         )
     factor = int(np.clip(np.ceil(2 * FEWEST_EFFECTIVE_DRAWS / ess), 2, 10))
-    return (
+    return advised(
         f"The draws have not converged for {listing(poor.index, 5)}: R-hat is up to "
         f"{format_estimate(rhat)} (it should be at most {RHAT_LIMIT}) and the effective sample "
-        f"size down to {_size(ess)} (it should be at least {FEWEST_EFFECTIVE_DRAWS}). Fit again "
-        f"with `draws={max(factor * diagnostics.draws, 1000)}`."
+        f"size down to {_size(ess)} (it should be at least {FEWEST_EFFECTIVE_DRAWS}).",
+        f"Fit again with `draws={max(factor * diagnostics.draws, 1000)}`.",
     )
 
 

@@ -8,6 +8,7 @@ import pandas as pd
 
 from bayesrank._core.errors import InputError, ModelWarning, listing, warn
 from bayesrank._core.formatting import mark
+from bayesrank._core.notes import advised
 from bayesrank.models.terms import CovariatesTerm, StrataTerm
 from bayesrank.posterior import frames, observed
 from bayesrank.posterior.diagnostics import Diagnostics
@@ -32,9 +33,11 @@ def focus_warnings(state: FitState) -> list[ModelWarning]:
         entries = observed.wins_and_entries(state.rankings)[1]
         if (unseen := np.array(state.model.algorithms)[entries == 0]).size:
             messages.append(
-                f"With {focus.label}, no result compares {listing(unseen)} with another algorithm, "
-                "so the answer there is borrowed from the other strata. Add results there to test "
-                "it."
+                advised(
+                    f"With {focus.label}, no result compares {listing(unseen)} with another "
+                    "algorithm, so the answer there is borrowed from the other strata.",
+                    "Add results there to test it.",
+                )
             )
     return [ModelWarning(message) for message in messages]
 

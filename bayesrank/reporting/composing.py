@@ -11,7 +11,13 @@ from bayesrank.data.normalisation import PerInstance
 from bayesrank.data.results import Results
 from bayesrank.posterior.fit import Fit
 from bayesrank.reporting.document import Block, Document, Section
-from bayesrank.reporting.findings import Findings, Study, along_effort, or_refusal, treatment_of
+from bayesrank.reporting.findings import (
+    DataFindings,
+    Findings,
+    along_effort,
+    or_refusal,
+    treatment_of,
+)
 from bayesrank.reporting.sections import (
     answer,
     checks,
@@ -78,7 +84,7 @@ def compose(
         )
         # A target was asked for by name, so a fault in it is an error and not a remark.
         curves = or_refusal(analyse) if choices.target is None else analyse()
-    study = Study(results=results, seed=seed, effort=curves, treatment=treatment_of(fit))
+    study = DataFindings(results=results, seed=seed, effort=curves, treatment=treatment_of(fit))
     outline, sections = _outline(study, findings), []
     for place, (name, title, blocks) in enumerate(outline):
         report(done + (1 - done) * place / len(outline))
@@ -97,7 +103,9 @@ def compose(
     )
 
 
-def _outline(study: Study, findings: Findings | None) -> list[tuple[str, str, Iterator[Block]]]:
+def _outline(
+    study: DataFindings, findings: Findings | None
+) -> list[tuple[str, str, Iterator[Block]]]:
     """Each section's name, its title, and its blocks, which are made as they are read."""
     data = ("data", "The data", scores.blocks(study, findings))
     curves = ("effort", "Along effort", effort.blocks(study, findings))

@@ -12,8 +12,8 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Table:
-    """`render` takes `format=` and `label=`, as the functions of `bayesrank.tables` do.
+class ReportTable:
+    """A table of a report. `render` takes `format=` and `label=`, as `bayesrank.tables` do.
 
     A table with a `fold` is for look-up: a page folds it away under those words, and LaTeX gets
     its file but leaves it out of the section.
@@ -55,12 +55,12 @@ class Figure:
 class Paragraph:
     """Sentences. A reference stands for its citation, and a figure or table for its number."""
 
-    parts: tuple[str | Reference | Figure | Table, ...]
+    parts: tuple[str | Reference | Figure | ReportTable, ...]
 
 
 @dataclass(frozen=True)
 class Notice:
-    """A message from an analysis. It may name options, as errors and warnings do.
+    """A message from an analysis. If its text is a `Note`, a paper gets the finding alone.
 
     A "caution" bears on the answer. "advice" is for the author alone, and no part of a paper.
     """
@@ -76,7 +76,7 @@ class Facts:
     rows: tuple[tuple[str, str], ...]
 
 
-Block: TypeAlias = Paragraph | Notice | Facts | Table | Figure
+Block: TypeAlias = Paragraph | Notice | Facts | ReportTable | Figure
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -112,9 +112,9 @@ class Document:
         return [block for block in self.blocks() if isinstance(block, Figure)]
 
     @property
-    def tables(self) -> list[Table]:
+    def tables(self) -> list[ReportTable]:
         """In reading order, folded ones included."""
-        return [block for block in self.blocks() if isinstance(block, Table)]
+        return [block for block in self.blocks() if isinstance(block, ReportTable)]
 
     @property
     def bibtex(self) -> str:
@@ -123,9 +123,9 @@ class Document:
         return "\n".join(reference.bibtex for reference in dict.fromkeys(cited))
 
 
-def paragraph(*parts: str | Reference | Figure | Table) -> Paragraph:
+def paragraph(*parts: str | Reference | Figure | ReportTable) -> Paragraph:
     """Join the parts with spaces, except before a citation or punctuation. Empty ones drop out."""
-    joined: list[str | Reference | Figure | Table] = []
+    joined: list[str | Reference | Figure | ReportTable] = []
     for part in filter(None, parts):
         attached = isinstance(part, Reference) or part in (".", ",")
         joined += [part] if attached or not joined else [" ", part]

@@ -1,16 +1,19 @@
 """Making a section's tables and figures."""
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from bayesrank import plots
 from bayesrank._core.errors import InputError
-from bayesrank.reporting.document import Figure, Notice, Table
+from bayesrank.reporting.document import Figure, Notice, ReportTable
 from bayesrank.tables.headings import in_words
 from bayesrank.tables.rendering import render_table
 from bayesrank.tables.text_table import to_text_table
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 # How many algorithms fit a figure with a row for each, and one with a cell for each pair.
 MOST_ROWS, MOST_IN_MATRIX = 100, 12
@@ -19,7 +22,7 @@ MOST_PAIRED = 30
 
 
 def figure(
-    name: str, caption: str, plot: Callable[..., Any], *subjects: Any, **options: Any
+    name: str, caption: str, plot: Callable[..., "Axes"], *subjects: object, **options: object
 ) -> Figure | Notice:
     """Draw without pyplot, by default across the page, or say why there is no such figure.
 
@@ -40,19 +43,19 @@ def frame_table(
     level: float | None = None,
     headings: Mapping[str, str] | None = None,
     fold: str = "",
-) -> Table:
+) -> ReportTable:
     """A frame with headings in words. `level` is that of its interval."""
     table = in_words(to_text_table(frame), level=level, own=headings)
 
     def render(*, format: str, label: str | None = None) -> str:
         return render_table(frame, table, format, caption, label)
 
-    return Table(name=name, render=render, fold=fold)
+    return ReportTable(name=name, render=render, fold=fold)
 
 
 def absence(what: str, refusal: InputError) -> Notice:
     """Say why a part of the report is not there."""
-    return Notice(f"{what} is left out. {refusal}")
+    return Notice(f"{what} is left out. {refusal}", "advice")
 
 
 def leading(order: Iterable[str], limit: int) -> tuple[list[str], str]:

@@ -40,7 +40,7 @@ def or_refusal(analyse: Callable[[], Outcome]) -> Outcome | InputError:
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Study:
+class DataFindings:
     """What can be said without a model. `effort` is None where no curves are wanted."""
 
     results: Results

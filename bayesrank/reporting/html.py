@@ -11,8 +11,8 @@ from markupsafe import Markup, escape
 from bayesrank._core.formatting import visible
 from bayesrank._version import __version__
 from bayesrank.reporting import latex
-from bayesrank.reporting.document import Document, Figure, Paragraph, Table
-from bayesrank.reporting.prose import Wording, split_options, with_headings
+from bayesrank.reporting.document import Block, Document, Figure, Paragraph, ReportTable
+from bayesrank.reporting.prose import Wording, split_options
 from bayesrank.reporting.references import Reference
 
 # Larger than print, since the figures' type is 7 to 8 points.
@@ -36,7 +36,7 @@ def to_page(document: Document, wording: Wording = str) -> str:
 
 def to_article(document: Document, wording: Wording = str, *, links: str | None = None) -> Markup:
     """The report without its page. With `links`, figures and tables link to their files there."""
-    numbers: dict[Figure | Table, str] = {
+    numbers: dict[Figure | ReportTable, str] = {
         **{figure: f"Figure {n}" for n, figure in enumerate(document.figures, 1)},
         **{table: f"Table {n}" for n, table in enumerate(_unfolded(document), 1)},
     }
@@ -49,7 +49,7 @@ def to_article(document: Document, wording: Wording = str, *, links: str | None 
             version=__version__,
             methods_in_latex=latex.paragraph(document.methods),
             sentences=lambda paragraph: _sentences(paragraph, numbers),
-            message=lambda text: message(with_headings(text), wording),
+            message=lambda text: message(text, wording),
             table=lambda table: _table(table, numbers.get(table)),
         )
     )
@@ -75,13 +75,17 @@ def _environment() -> jinja2.Environment:
     )
     environment.filters |= {"visible": visible, "embedded": _embedded}
     environment.globals |= {
-        "kind": lambda block: type(block).__name__.lower(),
+        "kind": _kind,
         "pixels": lambda inches: round(inches * _PIXELS_PER_INCH),
     }
     return environment
 
 
-def _unfolded(document: Document) -> list[Table]:
+def _kind(block: Block) -> str:
+    return type(block).__name__.lower().removeprefix("report")
+
+
+def _unfolded(document: Document) -> list[ReportTable]:
     return [table for table in document.tables if not table.fold]
 
 
@@ -90,14 +94,14 @@ def _embedded(content: bytes | str, media_type: str) -> str:
     return f"data:{media_type};base64,{b64encode(raw).decode()}"
 
 
-def _table(table: Table, number: str | None) -> Markup:
+def _table(table: ReportTable, number: str | None) -> Markup:
     html = table.render(format="html")
     if number is not None:
         html = html.replace("<caption>", f"<caption><b>{number}.</b> ", 1)
     return Markup(html)
 
 
-def _sentences(paragraph: Paragraph, numbers: dict[Figure | Table, str]) -> Markup:
+def _sentences(paragraph: Paragraph, numbers: dict[Figure | ReportTable, str]) -> Markup:
     pieces = []
     for cited, run in groupby(paragraph.parts, lambda part: isinstance(part, Reference)):
         parts = list(run)
@@ -108,6 +112,6 @@ def _sentences(paragraph: Paragraph, numbers: dict[Figure | Table, str]) -> Mark
             if isinstance(part, str):
                 pieces.append(escape(visible(part)))
             elif not isinstance(part, Reference):
-                anchor = f"{type(part).__name__.lower()}-{part.name}"
+                anchor = f"{_kind(part)}-{part.name}"
                 pieces.append(Markup('<a href="#{}">{}</a>').format(anchor, numbers[part]))
     return Markup().join(pieces)

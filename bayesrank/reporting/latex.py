@@ -6,8 +6,17 @@ from itertools import groupby, pairwise
 from typing import cast
 
 from bayesrank._core.formatting import visible
-from bayesrank.reporting.document import Block, Document, Facts, Figure, Notice, Paragraph, Table
-from bayesrank.reporting.prose import Wording, split_advice, with_headings
+from bayesrank._core.notes import note_of
+from bayesrank.reporting.document import (
+    Block,
+    Document,
+    Facts,
+    Figure,
+    Notice,
+    Paragraph,
+    ReportTable,
+)
+from bayesrank.reporting.prose import Wording
 from bayesrank.reporting.references import Reference
 from bayesrank.tables import escape_latex
 
@@ -70,7 +79,8 @@ def paragraph(block: Paragraph) -> str:
             if isinstance(part, str):
                 pieces.append(_prose(part))
             elif not isinstance(part, Reference):
-                pieces.append(rf"{type(part).__name__}~\ref{{{_label(part)}}}")
+                noun = "Figure" if isinstance(part, Figure) else "Table"
+                pieces.append(rf"{noun}~\ref{{{_label(part)}}}")
     return _filled("".join(pieces))
 
 
@@ -96,7 +106,7 @@ def _with_pointers(blocks: tuple[Block, ...]) -> list[Block]:
         floats = [
             block
             for block in blocks[start:stop]
-            if isinstance(block, Figure) or (isinstance(block, Table) and not block.fold)
+            if isinstance(block, Figure) or (isinstance(block, ReportTable) and not block.fold)
             if block not in parts
         ]
         for place, exhibit in enumerate(floats):
@@ -113,7 +123,7 @@ def _block(block: Block, wording: Wording) -> str:
             return _notice(block, wording)
         case Facts():
             return "\n".join(_comment(f"{name:<12}{wording(text)}") for name, text in block.rows)
-        case Table():
+        case ReportTable():
             return rf"{'% ' * bool(block.fold)}\input{{\bayesrankdir/tables/{block.name}}}"
         case Figure():
             return _figure(block)
@@ -121,8 +131,8 @@ def _block(block: Block, wording: Wording) -> str:
 
 def _notice(notice: Notice, wording: Wording) -> str:
     """What only the author can act on becomes a comment."""
-    text = with_headings(notice.text)
-    finding, advice = ("", text) if notice.kind == "advice" else split_advice(text)
+    note = note_of(notice.text)
+    finding, advice = ("", note) if notice.kind == "advice" else (note.finding, note.remedy)
     lines = []
     if finding:
         lead = r"\emph{Caution.} " if notice.kind == "caution" else ""
@@ -142,7 +152,7 @@ def _figure(figure: Figure) -> str:
     return "\n".join(lines)
 
 
-def _label(exhibit: Figure | Table) -> str:
+def _label(exhibit: Figure | ReportTable) -> str:
     return f"{'fig' if isinstance(exhibit, Figure) else 'tab'}:bayesrank-{exhibit.name}"
 
 

@@ -5,6 +5,7 @@ import subprocess
 import pytest
 
 import bayesrank as br
+from bayesrank._core.notes import advised
 from bayesrank.reporting import html, latex
 from bayesrank.reporting.document import Document, Notice, paragraph
 from bayesrank.reporting.writing import check_destination, write
@@ -77,7 +78,7 @@ def test_the_text_refers_to_every_float_in_the_section(markup_document):
 
 
 def test_a_remedy_is_a_comment_in_latex_and_code_on_the_page():
-    document = bare(Notice("It misses 'a_<b>'. Fit with `depth=1`.", "caution"))
+    document = bare(Notice(advised("It misses 'a_<b>'.", "Fit with `depth=1`."), "caution"))
     lines = latex.to_files(document)["section.tex"].decode().splitlines()
     assert "% Fit with `depth=1`." in lines
     assert not any("depth" in line for line in lines if not line.startswith("%"))

@@ -9,6 +9,7 @@ import pandas as pd
 
 from bayesrank._core.arrays import Floats
 from bayesrank._core.errors import InputError, listing, warn
+from bayesrank._core.notes import advised
 from bayesrank._core.validation import check_choice, check_nonnegative
 from bayesrank.baselines.blocks.captions import WHOLE_STUDY
 from bayesrank.baselines.blocks.table import Blocks
@@ -65,14 +66,18 @@ class Treatment:
         units = units_of(results, "pool" if keep_runs else self.combine_runs, strata)
         if keep_runs and not units.repeated:
             raise InputError("No instance has repeated runs to resample. Leave `stratified=` out.")
-        notes = []
+        notes: list[str] = []
         if gaps := gaps_text(results):
-            notes.append(f'{gaps} Gaps are left out; `missing="worst"` counts them as failures.')
+            notes.append(
+                advised(f"{gaps} Gaps are left out.", '`missing="worst"` counts them as failures.')
+            )
         if units.pooled and not keep_runs:
             notes.append(
-                "Runs are pooled across instances as if they were independent, so p-values and "
-                'intervals are too small. Leave `combine_runs="pool"` out to count each instance '
-                "once."
+                advised(
+                    "Runs are pooled across instances as if they were independent, so p-values "
+                    "and intervals are too small.",
+                    'Leave `combine_runs="pool"` out to count each instance once.',
+                )
             )
         for note in notes:
             warn(note)

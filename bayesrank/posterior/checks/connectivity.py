@@ -4,7 +4,7 @@ import numpy as np
 
 from bayesrank._core.arrays import Bools
 from bayesrank._core.errors import DataWarning, listing
-from bayesrank._core.notes import Note
+from bayesrank._core.notes import advised
 from bayesrank.data.rankings.rankings import ABSENT, Rankings
 from bayesrank.models.terms import StrataTerm
 from bayesrank.posterior.checks import kinds
@@ -33,10 +33,14 @@ def connectivity_warning(state: FitState) -> DataWarning | None:
     """Warn where the answer between groups of algorithms is the prior's alone."""
     rankings = state.evidence.rankings
     if len(groups := groups_that_never_meet(rankings)) > 1:
-        return _warning(
-            f"The algorithms fall into {_described(groups)}. How one group compares with another "
-            "comes from the prior alone, and so does its share of prob_best. Run algorithms of "
-            "different groups on the same instances, or fit each group by itself."
+        return DataWarning(
+            advised(
+                f"The algorithms fall into {_described(groups)}. How one group compares with "
+                "another comes from the prior alone, and so does its chance of holding the best.",
+                "Run algorithms of different groups on the same instances, or fit each group by "
+                "itself.",
+                kinds.NEVER_MEET,
+            )
         )
     model = state.model
     if not model.copies:
@@ -51,15 +55,14 @@ def connectivity_warning(state: FitState) -> DataWarning | None:
         return None
     label, groups = next(iter(split.items()))
     others = f" (and in {len(split) - 1} more)" if len(split) > 1 else ""
-    return _warning(
-        f"In the stratum '{label}'{others} the algorithms fall into {_described(groups)}. How one "
-        "group compares with another there comes from the prior alone. Leave out "
-        "`independent=True`, so that the other strata inform it."
+    return DataWarning(
+        advised(
+            f"In the stratum '{label}'{others} the algorithms fall into {_described(groups)}. How "
+            "one group compares with another there comes from the prior alone.",
+            "Leave out `independent=True`, so that the other strata inform it.",
+            kinds.NEVER_MEET,
+        )
     )
-
-
-def _warning(text: str) -> DataWarning:
-    return DataWarning(Note(text, kinds.NEVER_MEET))
 
 
 def _described(groups: list[tuple[str, ...]]) -> str:

@@ -8,7 +8,7 @@ import pandas as pd
 from bayesrank._core.arrays import Floats, Ints
 from bayesrank._core.errors import InputError
 from bayesrank._core.formatting import counted, format_percent, mark
-from bayesrank._core.notes import Note
+from bayesrank._core.notes import Note, advised
 from bayesrank._core.reprs import Printable, Section
 from bayesrank._core.validation import Seed, check_probability, fix_seed
 from bayesrank.data.rankings.rankings import ABSENT
@@ -130,7 +130,7 @@ def check(state: FitState, *, level: float, alpha: float, rng: Seed) -> Check:
     findings = (
         Note(diagnosis.finding, kinds.WINS),
         Note(_rank_finding(ranks, unplaced), kinds.RANKS),
-        Note(_pair_finding(pair_table), kinds.PAIRS),
+        _pair_finding(pair_table),
     )
     return Check(
         wins=wins.iloc[order],
@@ -273,15 +273,16 @@ def _rank_finding(ranks: pd.DataFrame, unplaced: pd.DataFrame) -> str:
     )
 
 
-def _pair_finding(pairs: pd.DataFrame) -> str:
+def _pair_finding(pairs: pd.DataFrame) -> Note:
     misfits = pairs[pairs["misfit"]]
     if misfits.empty:
-        return ""
+        return Note("")
     row = misfits.iloc[int(np.argmax(misfits["observed"] - misfits["expected"]))]
-    return (
+    return advised(
         f"The model misses the win rate of {counted(len(misfits) // 2, 'pair')}: '{row.name[0]}' "
-        f"is ahead of '{row.name[1]}' in {_against(row)}. For such pairs, quote the wins, ties and "
-        "losses that were observed."
+        f"is ahead of '{row.name[1]}' in {_against(row)}.",
+        "For such pairs, quote the wins, ties and losses that were observed.",
+        kinds.PAIRS,
     )
 
 

@@ -68,7 +68,7 @@ def _finding(rankings: Rankings, counts: Counts, misfits: Ints) -> str:
     ]
     if (n_unnamed := len(misfits) - _ALGORITHMS_NAMED) > 0:
         parts.append(f"and so on for {counted(n_unnamed, 'more algorithm')}")
-    return f"The model misses the wins, so prob_best may mislead: {'; '.join(parts)}."
+    return f"The model misses the wins, so P(best) may mislead: {'; '.join(parts)}."
 
 
 def _remedies(state: FitState, rankings: Rankings, counts: Counts, worst: int) -> tuple[str, ...]:

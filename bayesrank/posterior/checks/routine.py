@@ -1,7 +1,7 @@
 """The checks that run with every fit. They are deterministic, and cheap beside the sampling."""
 
 from bayesrank._core.errors import BayesrankWarning, ModelWarning
-from bayesrank._core.notes import Note
+from bayesrank._core.notes import advised
 from bayesrank.posterior.checks import kinds
 from bayesrank.posterior.checks.connectivity import connectivity_warning
 from bayesrank.posterior.checks.remedies import diagnose_wins
@@ -16,7 +16,7 @@ def routine_warnings(state: FitState) -> list[BayesrankWarning]:
     about_wins = None
     if diagnosis.finding and not (about_prior and diagnosis.caused_by_prior):
         about_wins = ModelWarning(
-            Note(" ".join([diagnosis.finding, *diagnosis.remedies]), kinds.WINS)
+            advised(diagnosis.finding, " ".join(diagnosis.remedies), kinds.WINS)
         )
     return [
         warning for warning in (connectivity_warning(state), about_wins, about_prior) if warning

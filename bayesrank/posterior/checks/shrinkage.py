@@ -7,7 +7,7 @@ import numpy as np
 from bayesrank._core.arrays import Floats
 from bayesrank._core.errors import ModelWarning
 from bayesrank._core.formatting import format_estimate, format_probability
-from bayesrank._core.notes import Note
+from bayesrank._core.notes import advised
 from bayesrank.models.surface import Mode
 from bayesrank.models.terms import Intercept, StrataTerm
 from bayesrank.posterior import frames
@@ -82,15 +82,15 @@ def pull_warning(pull: Pull | None) -> ModelWarning | None:
     """Warn of a pull that is too strong."""
     if not (pull and pull.too_strong):
         return None
-    text = (
-        f"The prior pulls the leader down: '{pull.leader}' has prob_best "
+    finding = (
+        f"The prior pulls the leader down: '{pull.leader}' has a probability of being best of "
         f"{format_probability(pull.fitted, _TWO_DIGITS)}, and would have about "
         f"{format_probability(pull.freed, _TWO_DIGITS).lstrip('>')} under a weaker one, which is "
         f"{format_estimate((pull.freed - pull.fitted) / pull.sd, 0.1)} posterior standard "
-        "deviations more. The algorithms are further apart than the prior expects, so fit with "
-        f"{pull.option}."
+        "deviations more."
     )
-    return ModelWarning(Note(text, kinds.PRIOR_PULL, pull.leader))
+    remedy = f"The algorithms are further apart than the prior expects, so fit with {pull.option}."
+    return ModelWarning(advised(finding, remedy, kinds.PRIOR_PULL, pull.leader))
 
 
 def _is_symmetric(state: FitState) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from bayesrank._core.errors import DataWarning, InputError, ModelWarning
 from bayesrank._core.formatting import format_count, format_percent, joined
-from bayesrank._core.notes import of_kind, without_kind
+from bayesrank._core.notes import advised, note_of, of_kind, together, without_kind
 from bayesrank._core.reprs import counted
 from bayesrank.anytime.best_curves import SURE
 from bayesrank.data.reading import holds_battles
@@ -12,13 +12,13 @@ from bayesrank.data.traces.steps import effort_kind
 from bayesrank.posterior.checks import kinds
 from bayesrank.posterior.fit import state_of
 from bayesrank.reporting.document import Block, Notice, paragraph
-from bayesrank.reporting.findings import Findings, Study
+from bayesrank.reporting.findings import DataFindings, Findings
 from bayesrank.reporting.sections import classical, effort, strata
 
 FEWEST_OBSERVATIONS = 20
 
 
-def headline(study: Study, findings: Findings | None) -> str:
+def headline(study: DataFindings, findings: Findings | None) -> str:
     """One line, which names a winner only where there is one."""
     if findings is None:
         return f"Only {study.results.algorithms[0]} was run, so there is nothing to rank"
@@ -37,7 +37,7 @@ def headline(study: Study, findings: Findings | None) -> str:
     return claim
 
 
-def blocks(study: Study, findings: Findings | None) -> Iterator[Block]:
+def blocks(study: DataFindings, findings: Findings | None) -> Iterator[Block]:
     """The answer, then the cautions."""
     if findings is None:
         yield paragraph(
@@ -137,15 +137,16 @@ def _doubts(findings: Findings) -> Iterator[Notice]:
     warnings = findings.fit.warnings
     for warning in warnings:
         if not isinstance(warning, DataWarning):
-            yield Notice(str(warning), "caution")
+            yield Notice(note_of(warning), "caution")
     if not isinstance(findings.check, InputError):
-        if untold := without_kind(findings.check.findings, *(doubt.kind for doubt in warnings)):
-            remedies = findings.check.remedies if of_kind(untold, kinds.WINS) else ()
-            yield Notice(" ".join([*untold, *remedies]), "caution")
-    yield from (Notice(str(doubt)) for doubt in warnings if isinstance(doubt, DataWarning))
+        untold = without_kind(findings.check.findings, *(doubt.kind for doubt in warnings))
+        remedies = findings.check.remedies[:1] if of_kind(untold, kinds.WINS) else ()
+        if untold:
+            yield Notice(together([*untold, advised("", " ".join(remedies))]), "caution")
+    yield from (Notice(note_of(doubt)) for doubt in warnings if isinstance(doubt, DataWarning))
 
 
-def _few_observations(study: Study, findings: Findings | None) -> Iterator[Notice]:
+def _few_observations(study: DataFindings, findings: Findings | None) -> Iterator[Notice]:
     if findings is None:
         counts = study.counts
         unit = "instance" if counts.n_instances > 1 else "run"

@@ -6,11 +6,11 @@ from functools import partial
 from bayesrank import plots, tables
 from bayesrank._core.errors import InputError
 from bayesrank._core.formatting import format_estimate, format_number, format_pvalue, joined, mark
-from bayesrank._core.notes import of_kind, without_kind
+from bayesrank._core.notes import of_kind, together, without_kind
 from bayesrank._core.reprs import counted
 from bayesrank.baselines.pairs.post_hoc import PostHocResult
 from bayesrank.comparison import AGREEMENT, FIT_WARNING, Comparison
-from bayesrank.reporting.document import Block, Notice, Table, paragraph
+from bayesrank.reporting.document import Block, Notice, ReportTable, paragraph
 from bayesrank.reporting.exhibits import MOST_PAIRED, MOST_ROWS, absence, figure, frame_table
 from bayesrank.reporting.findings import Findings
 from bayesrank.reporting.prose import spoken
@@ -53,7 +53,7 @@ def blocks(findings: Findings) -> Iterator[Block]:
     yield paragraph(_omnibus(test), _pairs(test), _agreement(found))
     # The agreement is stated above, and the fit's own warnings stand beside the headline.
     if notes := without_kind(found.notes, AGREEMENT, FIT_WARNING):
-        yield Notice(" ".join(notes))
+        yield Notice(together(notes))
     if n_algorithms <= _MOST_IN_DIAGRAM:
         yield figure(
             "critical-difference",
@@ -72,7 +72,7 @@ def blocks(findings: Findings) -> Iterator[Block]:
     yield from _tables(found)
 
 
-def _tables(found: Comparison) -> Iterator[Table]:
+def _tables(found: Comparison) -> Iterator[ReportTable]:
     test, table = found.posthoc, found.algorithms.drop(columns="disagreement")
     caption = (
         f"Both answers, best mean rank first. The p-values are against {found.reference}: "
@@ -81,7 +81,9 @@ def _tables(found: Comparison) -> Iterator[Table]:
     fold = "Both answers, by algorithm" if len(table) > _MOST_IN_DIAGRAM else ""
     yield frame_table("comparison", table, caption, fold=fold)
     if len(table) <= MOST_PAIRED:
-        yield Table(name="tests", render=partial(tables.tests, test), fold="The test of every pair")
+        yield ReportTable(
+            name="tests", render=partial(tables.tests, test), fold="The test of every pair"
+        )
     differing = found.disagreements
     if 0 < len(differing) <= MOST_PAIRED**2 // 2:
         columns = ["corrected_pvalue", "verdict", "prob_stronger", "posterior_verdict"]

@@ -7,16 +7,18 @@ import pandas as pd
 from bayesrank import anytime, plots
 from bayesrank._core.errors import ConvergenceWarning, DataWarning, InputError, ModelWarning
 from bayesrank._core.formatting import joined, mark
+from bayesrank._core.notes import note_of, together, without_kind
+from bayesrank.anytime.analysis import TIME_ALONE
 from bayesrank.anytime.best_curves import SURE
 from bayesrank.data.scores import Normalisation
 from bayesrank.data.traces.best_so_far import effort_text
-from bayesrank.reporting.document import Block, Notice, Table, paragraph
+from bayesrank.reporting.document import Block, Notice, ReportTable, paragraph
 from bayesrank.reporting.exhibits import absence, figure, frame_table
-from bayesrank.reporting.findings import Findings, Study
+from bayesrank.reporting.findings import DataFindings, Findings
 from bayesrank.reporting.sections.scores import reference_values
 
 
-def verdict(study: Study) -> str:
+def verdict(study: DataFindings) -> str:
     """Whether the answer holds at smaller budgets."""
     if not isinstance(study.effort, anytime.Analysis) or study.effort.best is None:
         return ""
@@ -32,7 +34,7 @@ def verdict(study: Study) -> str:
     )
 
 
-def doubts(study: Study) -> Iterator[Notice]:
+def doubts(study: DataFindings) -> Iterator[Notice]:
     """A pointer to the cautions on the fits along effort, since the verdict rests on them."""
     if isinstance(study.effort, anytime.Analysis) and (best := study.effort.best) is not None:
         serious = ModelWarning | ConvergenceWarning
@@ -40,7 +42,7 @@ def doubts(study: Study) -> Iterator[Notice]:
             yield Notice("Some of the fits along effort fail a check; see that section.", "caution")
 
 
-def blocks(study: Study, findings: Findings | None) -> Iterator[Block]:
+def blocks(study: DataFindings, findings: Findings | None) -> Iterator[Block]:
     """Nothing, unless the results have traces."""
     curves = study.effort
     if curves is None:
@@ -66,9 +68,9 @@ def blocks(study: Study, findings: Findings | None) -> Iterator[Block]:
     yield from _target(curves)
     if curves.best is not None:
         for doubt in curves.best.warnings:
-            yield Notice(str(doubt), "note" if isinstance(doubt, DataWarning) else "caution")
+            yield Notice(note_of(doubt), "note" if isinstance(doubt, DataWarning) else "caution")
         yield _best_table(curves.best, findings.level if findings else None)
-    yield Notice(" ".join(curves.notes))
+    yield Notice(together(without_kind(curves.notes, TIME_ALONE)))
     if "reference" in curves.quality and study.results.normalisation is None:
         ends = [name for name in ("reference", "worst") if name in curves.quality]
         record = Normalisation(
@@ -92,7 +94,7 @@ def _target(curves: anytime.Analysis) -> Iterator[Block]:
     )
 
 
-def _best_table(best: anytime.BestCurves, level: float | None) -> Table:
+def _best_table(best: anytime.BestCurves, level: float | None) -> ReportTable:
     weights = ["prob_best", "ci_low", "ci_high"]
     columns = best.data[[*weights, "prob_strongest", "win_share"]]
     frame: pd.DataFrame = columns.to_dataframe(["effort", "algorithm"])

@@ -12,7 +12,7 @@ from bayesrank.data.reading import holds_battles
 from bayesrank.posterior.fit import Fit, state_of
 from bayesrank.reporting import references
 from bayesrank.reporting.document import Paragraph, paragraph
-from bayesrank.reporting.findings import Findings, Study
+from bayesrank.reporting.findings import DataFindings, Findings
 from bayesrank.reporting.sections.scores import extent
 
 Parts: TypeAlias = Iterator[str | references.Reference]
@@ -20,7 +20,7 @@ Parts: TypeAlias = Iterator[str | references.Reference]
 _PACKAGES = {"nutpie": "nutpie", "numpy": "NumPy", "scipy": "SciPy"}
 
 
-def methods(study: Study, findings: Findings | None) -> Paragraph:
+def methods(study: DataFindings, findings: Findings | None) -> Paragraph:
     """The data, the model, the sampler, the tests and the software."""
     results = study.results
     name = results.reading.score_name
@@ -40,7 +40,7 @@ def methods(study: Study, findings: Findings | None) -> Paragraph:
         *_ties_and_gaps(study, findings.fit),
         *_sampling(findings),
         *_check(findings),
-        *_tests(findings),
+        *_tests(study, findings),
         *_scales(study),
         *_effort(study, in_part=bool(state_of(findings.fit).focus)),
         *_software(findings.fit),
@@ -63,7 +63,7 @@ def _model(fit: Fit) -> Parts:
         )
 
 
-def _runs(study: Study, fit: Fit) -> Parts:
+def _runs(study: DataFindings, fit: Fit) -> Parts:
     how, paired = fit.settings.combine_runs, study.results.data.attrs["has_run_ids"]
     if study.counts.max_runs == 1:
         yield "Each instance gave one ranking."
@@ -85,7 +85,7 @@ def _runs(study: Study, fit: Fit) -> Parts:
         yield f"Runs had no ids, so {unpaired}."
 
 
-def _ties_and_gaps(study: Study, fit: Fit) -> Parts:
+def _ties_and_gaps(study: DataFindings, fit: Fit) -> Parts:
     settings, counts = fit.settings, study.counts
     if settings.tolerance:
         yield f"Neighbouring scores within {settings.tolerance:g} of each other counted as tied."
@@ -128,7 +128,7 @@ def _check(findings: Findings) -> Parts:
         )
 
 
-def _tests(findings: Findings) -> Parts:
+def _tests(study: DataFindings, findings: Findings) -> Parts:
     if isinstance(findings.comparison, InputError):
         return
     test = findings.comparison.posthoc
@@ -141,11 +141,12 @@ def _tests(findings: Findings) -> Parts:
     if test.correction == "holm":
         yield references.HOLM
     yield "."
-    clauses = test.description.removesuffix(".").split("; ")
-    yield from (f"In these tests, {text}." for text in clauses if text.startswith("each "))
+    if study.counts.max_runs > 1 and test.unit != "run":
+        how = "median" if findings.fit.settings.combine_runs == "median" else "mean"
+        yield f"In these tests, each instance counts once, by the {how} of its runs."
 
 
-def _scales(study: Study) -> Parts:
+def _scales(study: DataFindings) -> Parts:
     if (own := study.results.normalisation) is not None:
         yield f"All analyses used normalised scores: {own.description}."
     elif study.normalised is not None and study.normalised.normalisation is not None:
@@ -154,7 +155,7 @@ def _scales(study: Study) -> Parts:
         yield "Scores were not normalised, so there are no reference values."
 
 
-def _effort(study: Study, *, in_part: bool = False) -> Parts:
+def _effort(study: DataFindings, *, in_part: bool = False) -> Parts:
     curves = study.effort
     if not isinstance(curves, anytime.Analysis):
         return

@@ -7,7 +7,7 @@ from bayesrank import plots, tables
 from bayesrank._core.errors import InputError
 from bayesrank._core.formatting import format_frame, format_percent, joined
 from bayesrank._core.reprs import counted
-from bayesrank.reporting.document import Block, Notice, Table, paragraph
+from bayesrank.reporting.document import Block, Notice, ReportTable, paragraph
 from bayesrank.reporting.exhibits import (
     MOST_IN_MATRIX,
     MOST_PAIRED,
@@ -25,7 +25,7 @@ _MOST_SIDE_BY_SIDE = 4
 def blocks(findings: Findings) -> Iterator[Block]:
     """The summary first, since most papers need nothing else."""
     fit, level, order = findings.fit, findings.level, findings.summary.index
-    summary = Table(name="summary", render=partial(tables.summary, fit, level=level))
+    summary = ReportTable(name="summary", render=partial(tables.summary, fit, level=level))
     yield paragraph(
         "The model gives each algorithm a weight, and the weights add up to 1.",
         summary,
@@ -46,7 +46,7 @@ def blocks(findings: Findings) -> Iterator[Block]:
         caption = f"The probability that the row ranks above the column on a new {fit.unit}.{cut}"
         yield figure("pairs", caption, plots.pairs, fit, algorithms=names, columns=columns)
     control = findings.leader if len(order) > MOST_PAIRED else None
-    yield Table(
+    yield ReportTable(
         name="pairs",
         render=partial(tables.pairs, fit, level=level, control=control),
         fold="Every pair" if control is None else f"{control} against each other algorithm",

@@ -12,16 +12,16 @@ from bayesrank.data.overview import overview_rows
 from bayesrank.data.reading import holds_battles
 from bayesrank.data.results import Results
 from bayesrank.data.scores import Normalisation
-from bayesrank.reporting.document import Block, Facts, Notice, Table, paragraph
+from bayesrank.reporting.document import Block, Facts, Notice, ReportTable, paragraph
 from bayesrank.reporting.exhibits import MOST_ROWS, figure, frame_table, leading
-from bayesrank.reporting.findings import Findings, Study
+from bayesrank.reporting.findings import DataFindings, Findings
 
 _MOST_UNFOLDED = 20
 # Of the largest score to the smallest above 0, on a linear axis.
 _WIDEST_RATIO = 1000
 
 
-def extent(study: Study) -> str:
+def extent(study: DataFindings) -> str:
     """What was run on what, for the end of a sentence."""
     counts = study.counts
     runs = ""
@@ -32,7 +32,7 @@ def extent(study: Study) -> str:
     return f"{counted(counts.n_algorithms, 'algorithm')} on {instances}{runs}"
 
 
-def blocks(study: Study, findings: Findings | None) -> Iterator[Block]:
+def blocks(study: DataFindings, findings: Findings | None) -> Iterator[Block]:
     """The reading, boxplots and descriptive statistics."""
     results = study.results
     yield paragraph(f"The study has {extent(study)}.", _score_sentence(results), *_holes(study))
@@ -55,7 +55,7 @@ def blocks(study: Study, findings: Findings | None) -> Iterator[Block]:
         yield figure("normalised-scores", caption, boxplots, normalised, columns=columns)
     fold = "Descriptive statistics" if len(results.algorithms) > _MOST_UNFOLDED else ""
     render = partial(tables.scores, results, **study.treatment)
-    yield Table(name="scores", render=render, fold=fold)
+    yield ReportTable(name="scores", render=render, fold=fold)
     yield from reference_values("references", (normalised or results).normalisation, results)
     modelled = findings and findings.model.varies
     varying = [name for name, column in results.descriptors.items() if column.nunique() > 1]
@@ -69,7 +69,7 @@ def blocks(study: Study, findings: Findings | None) -> Iterator[Block]:
 
 def reference_values(
     name: str, normalisation: Normalisation | None, results: Results
-) -> Iterator[Table]:
+) -> Iterator[ReportTable]:
     """The table of the values by which scores were normalised, if there are any."""
     if normalisation is not None and not normalisation.references.columns.empty:
         which = "raw" if results.normalisation is None else "normalised"
@@ -96,7 +96,7 @@ def _score_sentence(results: Results) -> str:
     return f"The score is {name}, and {results.direction}."
 
 
-def _holes(study: Study) -> Iterator[str]:
+def _holes(study: DataFindings) -> Iterator[str]:
     counts = study.counts
     if counts.n_gaps and (study.results.data["count"].values != 1).any():
         yield "Not every algorithm has a score on every instance."

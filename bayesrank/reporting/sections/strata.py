@@ -11,7 +11,7 @@ from bayesrank._core.reprs import counted
 from bayesrank.anytime.best_curves import SURE
 from bayesrank.reporting.document import Block, Notice, paragraph
 from bayesrank.reporting.exhibits import MOST_IN_MATRIX, figure, frame_table, leading
-from bayesrank.reporting.findings import Findings, Study
+from bayesrank.reporting.findings import DataFindings, Findings
 from bayesrank.reporting.prose import spoken
 
 _COLUMNS = ["prob_best", "ci_low", "ci_high", "prob_strongest", "win_share", "n"]
@@ -46,7 +46,7 @@ def _leaders_in_words(findings: Findings) -> str:
     return f"Of the {strata}, the strongest ({threshold}) is {shares}{rest}."
 
 
-def blocks(study: Study, findings: Findings) -> Iterator[Block]:
+def blocks(study: DataFindings, findings: Findings) -> Iterator[Block]:
     """Nothing, unless the fit has strata or covariates."""
     if findings.strata is not None:
         yield from _by_stratum(study, findings, findings.strata)
@@ -59,7 +59,7 @@ def _leaders(table: pd.DataFrame) -> pd.DataFrame:
     return table.loc[table["prob_strongest"].groupby("stratum", sort=False).idxmax()]
 
 
-def _by_stratum(study: Study, findings: Findings, table: pd.DataFrame) -> Iterator[Block]:
+def _by_stratum(study: DataFindings, findings: Findings, table: pd.DataFrame) -> Iterator[Block]:
     fit, level, leaders = findings.fit, findings.level, _leaders(table)
     by = joined(fit.settings.by)
     about = (
