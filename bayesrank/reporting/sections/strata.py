@@ -85,7 +85,7 @@ def _by_stratum(study: DataFindings, findings: Findings, table: pd.DataFrame) ->
     yield frame_table("strata-all", table[_COLUMNS], caption, level=level, fold=fold)
 
 
-def _panels(study: Study, findings: Findings, leaders: pd.DataFrame) -> Iterator[Block]:
+def _panels(study: DataFindings, findings: Findings, leaders: pd.DataFrame) -> Iterator[Block]:
     fit, level, by = findings.fit, findings.level, joined(findings.fit.settings.by)
     # An algorithm that leads somewhere belongs in the figure, however poor it is overall.
     order = dict.fromkeys([*leaders.index.get_level_values("algorithm"), *findings.summary.index])
