@@ -246,7 +246,16 @@ def _fixed(value: float, decimals: int, grouping: str = "") -> str:
 
 def counted(count: float, noun: str) -> str:
     """A number with its noun, such as "1 instance" or "1,200 runs"."""
-    return f"{format_count(count)} {noun}{'' if count == 1 else 's'}"
+    return f"{format_count(count)} {noun if count == 1 else plural(noun)}"
+
+
+def plural(noun: str) -> str:
+    """The plural of a regular noun.
+
+    >>> plural("run"), plural("family"), plural("day")
+    ('runs', 'families', 'days')
+    """
+    return re.sub("(?<=[^aeiou])y$", "ie", noun) + "s"
 
 
 def joined(names: Iterable[str], limit: int = 6) -> str:

@@ -104,7 +104,8 @@ def analyse(
     traces, seed = traces_of(results), fix_seed(rng)
     unit = traces.unit_named(unit)
     along: dict[str, Any] = {"unit": unit, "efforts": efforts}
-    quality = quality_curves(results, statistic=statistic, rng=seed, **along)
+    families = fit_options.get("families")
+    quality = quality_curves(results, statistic=statistic, families=families, rng=seed, **along)
     success = times = pvalues = best = None
     if target is not None:
         success = success_curves(results, target, test=rate_test, **along)
@@ -132,16 +133,19 @@ def analyse(
         success=success,
         time_to_target=times,
         unit=unit,
-        notes=notes_on(results, unit, efforts),
+        notes=notes_on(results, unit, efforts, fit_options),
     )
 
 
 def treatment_of(fit_options: Mapping[str, Any]) -> dict[str, Any]:
     """Those options of the fits that the tests share."""
-    return {name: fit_options[name] for name in ("missing", "tolerance") if name in fit_options}
+    shared = ("missing", "tolerance", "families")
+    return {name: fit_options[name] for name in shared if name in fit_options}
 
 
-def notes_on(results: Results, unit: str | None, efforts: ArrayLike | None) -> tuple[str, ...]:
+def notes_on(
+    results: Results, unit: str | None, efforts: ArrayLike | None, fit_options: Mapping[str, object]
+) -> tuple[str, ...]:
     """What to say beside any curve of these results."""
     traces = traces_of(results)
     notes, unit = [traces.rule], traces.unit_named(unit)
@@ -157,6 +161,10 @@ def notes_on(results: Results, unit: str | None, efforts: ArrayLike | None) -> t
                 "To see further, select instances or give `efforts=`.",
             )
         )
+    if fit_options.get("families"):
+        notes.append("Success rates and times to a target count instances, and not families.")
+    if fit_options.get("instance_weights") is not None:
+        notes.append("Only the probabilities of being best use the weights of the instances.")
     if len(results.algorithms) == 1:
         notes.append(f"{results.algorithms[0]} is the only algorithm: there is nothing to compare.")
     if all(effort_kind(unit) == "relative" for unit in traces.units):

@@ -15,7 +15,7 @@ from bayesrank._core.validation import check_count
 from bayesrank.data.results import Results
 from bayesrank.data.snapshots import KEEP_REMEDY, ended_message, snapshot, traces_of
 from bayesrank.data.traces.steps import Steps, effort_kind
-from bayesrank.data.units.table import Units, units_of
+from bayesrank.data.units.table import Families, Units, units_of
 
 N_EFFORTS = 50
 
@@ -28,9 +28,9 @@ def require_results(results: object) -> None:
         )
 
 
-def units_along_effort(results: Results) -> Units:
+def units_along_effort(results: Results, families: Families = None) -> Units:
     """The units of evidence. Curves take even a single run of a lone instance as a run."""
-    units = units_of(results)
+    units = units_of(results, families=families)
     return replace(units, kind="run") if len(results.instances) == 1 else units
 
 
@@ -85,11 +85,12 @@ class Axis:
     results: Results
     unit: str
     efforts: Floats
+    families: Families = None
 
     @cached_property
     def units(self) -> Units:
         """The units of evidence, which are the same at every effort."""
-        return units_along_effort(self.results)
+        return units_along_effort(self.results, self.families)
 
     def snapshots(self) -> Iterator[Results]:
         """`results.at(effort)` for each effort."""
@@ -122,13 +123,15 @@ class Axis:
         return data.assign_attrs(labels)
 
 
-def axis_of(results: Results, unit: str | None, efforts: ArrayLike | None) -> Axis:
+def axis_of(
+    results: Results, unit: str | None, efforts: ArrayLike | None, families: Families = None
+) -> Axis:
     """Check the options that all curves share, and warn of runs that end within the efforts."""
     unit = traces_of(results).unit_named(unit)
     grid = effort_grid(results, unit=unit) if efforts is None else checked_efforts(efforts)
     if message := ended_message(results, grid[-1], unit):
         warn(message)
-    return Axis(results=results, unit=unit, efforts=grid)
+    return Axis(results=results, unit=unit, efforts=grid, families=families)
 
 
 def checked_efforts(efforts: ArrayLike) -> Floats:

@@ -26,7 +26,7 @@ from bayesrank.data.rankings.gaps import Missing, with_missing
 from bayesrank.data.results import Results
 from bayesrank.data.selection import require_rivals
 from bayesrank.data.units.cells import Cells, cells_of
-from bayesrank.data.units.table import Summary
+from bayesrank.data.units.table import Families, Summary
 
 Test = Literal["mann-whitney", "wilcoxon", "bootstrap"]
 PAIR_DIMS = ("effort", "algorithm", "opponent")
@@ -36,8 +36,8 @@ _ON_RUNS = {
     "bootstrap": "bootstrap test on the runs",
 }
 _ON_INSTANCES = {
-    "wilcoxon": "Wilcoxon signed-rank test on each instance's {how}",
-    "bootstrap": "paired bootstrap test on each instance's {how}",
+    "wilcoxon": "Wilcoxon signed-rank test on each {unit}'s {how}",
+    "bootstrap": "paired bootstrap test on each {unit}'s {how}",
 }
 
 
@@ -49,6 +49,7 @@ def pvalue_curves(
     combine_runs: Summary = "mean",
     missing: Missing = "skip",
     tolerance: float = 0.0,
+    families: Families = None,
     unit: str | None = None,
     efforts: ArrayLike | None = None,
     n_resamples: int = 2000,
@@ -73,7 +74,7 @@ def pvalue_curves(
         within each instance (Westfall and Young's step-down method).
     combine_runs : {"mean", "median"}
         The summary of an instance's runs, where there are several instances.
-    missing, tolerance
+    missing, tolerance, families
         As in `bayesrank.fit`.
     unit, efforts
         As in `quality_curves`.
@@ -92,9 +93,10 @@ def pvalue_curves(
     require_rivals(results)
     check_choice("combine_runs", combine_runs, ("mean", "median"))
     n_resamples, seed = check_count("n_resamples", n_resamples), fix_seed(rng)
-    axis = axis_of(results, unit, efforts)
+    axis = axis_of(results, unit, efforts, families)
     lone = axis.units.kind == "run"
     test, test_text = _chosen(test, lone)
+    test_text = test_text.format(unit=axis.units.kind, how="mean" if families else combine_runs)
     tolerance = check_nonnegative("tolerance", tolerance)
     if test == "bootstrap" and tolerance:
         raise InputError(
@@ -121,14 +123,14 @@ def pvalue_curves(
             report(done / len(pairs))
     scope = "They are pointwise: each holds for one effort chosen beforehand"
     if whole_curve:
-        scope += "; those for the whole curve are corrected by permuting curves within an instance"
+        within = "a family" if families else "an instance"
+        scope += f"; those for the whole curve are corrected by permuting curves within {within}"
     scope += f". Scores within {tolerance:g} tie" * bool(tolerance)
     names = ("pvalue", "pvalue_whole_curve")
     return axis.dataset(
         {name: (PAIR_DIMS, values) for name, values in zip(names, pvalues, strict=False)},
         method=(
-            "One-sided p-values that an algorithm beats its opponent, by the "
-            f"{test_text.format(how=combine_runs)}. {scope}."
+            f"One-sided p-values that an algorithm beats its opponent, by the {test_text}. {scope}."
         ),
         test=test,
         seed=seed,

@@ -8,7 +8,7 @@ import xarray as xr
 from numpy.typing import ArrayLike
 
 from bayesrank._core.arrays import Floats
-from bayesrank._core.formatting import format_percent
+from bayesrank._core.formatting import format_percent, plural
 from bayesrank._core.validation import Seed, check_choice, check_probability, fix_seed
 from bayesrank.anytime.gaps import warn_of_gaps
 from bayesrank.anytime.grid import axis_of, require_results
@@ -16,7 +16,7 @@ from bayesrank.baselines.arrays.bootstrap import bootstrap_interval
 from bayesrank.data.normalisation import logged_losses
 from bayesrank.data.results import Results
 from bayesrank.data.units.cells import cells_of
-from bayesrank.data.units.table import Summary
+from bayesrank.data.units.table import Families, Summary
 
 # Past this many times the best score, percentages say more about the best score than the runs.
 _LARGEST_DEVIATION = 100
@@ -26,6 +26,7 @@ def quality_curves(
     results: Results,
     *,
     statistic: Summary = "mean",
+    families: Families = None,
     unit: str | None = None,
     efforts: ArrayLike | None = None,
     level: float = 0.9,
@@ -45,6 +46,8 @@ def quality_curves(
         With traces.
     statistic : {"mean", "median"}
         A mean starts where every run has a solution, and a median where most have.
+    families : str or list of str, optional
+        Resample these families of instances, each by its mean score.
     unit : str, optional
         The unit of effort, where the traces have several.
     efforts : array_like, optional
@@ -67,7 +70,7 @@ def quality_curves(
     level, seed = check_probability("level", level), fix_seed(rng)
     if len(results.instances) > 1 and results.normalisation is None:
         results = on_common_scale(results)
-    axis = axis_of(results, unit, efforts)
+    axis = axis_of(results, unit, efforts, families)
     points = [
         [
             point_with_band(cells.losses_of(algorithm), statistic, level, n_resamples, seed)
@@ -84,7 +87,7 @@ def quality_curves(
         {name: (("effort", "algorithm"), values) for name, values in columns.items()},
         method=(
             f"The {statistic} best score so far, with a pointwise {format_percent(level)} "
-            f"percentile bootstrap band over {axis.units.kind}s."
+            f"percentile bootstrap band over {plural(axis.units.kind)}."
         ),
         statistic=statistic,
         level=level,

@@ -1,6 +1,6 @@
 """A whole classical analysis: the tables that belong together under one set of options."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
 
@@ -12,7 +12,7 @@ from bayesrank._core.validation import Seed
 from bayesrank.baselines.arrays.corrections import Correction
 from bayesrank.baselines.blocks.captions import WHOLE_STUDY, notes_by_stratum, stacked
 from bayesrank.baselines.blocks.table import Blocks
-from bayesrank.baselines.blocks.treatment import By, CombineRuns, Treatment
+from bayesrank.baselines.blocks.treatment import By, Treatment
 from bayesrank.baselines.estimates import describe_strata, success_rates
 from bayesrank.baselines.overall.table import omnibus
 from bayesrank.baselines.pairs.post_hoc import (
@@ -24,7 +24,6 @@ from bayesrank.baselines.pairs.post_hoc import (
 from bayesrank.baselines.pairs.table import pairwise
 from bayesrank.baselines.pairs.tests import PAIRED_TESTS, UNPAIRED_TESTS, strata_for
 from bayesrank.data.normalisation import PerInstance
-from bayesrank.data.rankings.gaps import Missing
 from bayesrank.data.results import Results
 from bayesrank.data.selection import require_rivals
 
@@ -45,9 +44,7 @@ class Analysis:
     paired: bool | None = None
     method: str | None = None
     n_resamples: int | None = None
-    combine_runs: CombineRuns = None
-    missing: Missing = "skip"
-    tolerance: float = 0.0
+    treatment: Treatment
     rng: Seed = None
 
     def references(self) -> pd.DataFrame | None:
@@ -58,9 +55,9 @@ class Analysis:
         caption = f"Reference values for the {normalisation.description}."
         return stacked({WHOLE_STUDY: normalisation.references.copy()}, caption)
 
-    def scores(self) -> pd.DataFrame:
+    def scores(self) -> pd.DataFrame | None:
         """Descriptive statistics."""
-        return describe_strata(self._strata)
+        return None if self._weighted else describe_strata(self._strata)
 
     def rates(self) -> pd.DataFrame | None:
         """How often the target is reached."""
@@ -72,9 +69,9 @@ class Analysis:
         return success_rates(self.results, target=self.target, **options)
 
     def omnibus(self) -> pd.DataFrame | None:
-        """The test of all algorithms together. With a target, only where it is asked for."""
+        """The test of all algorithms together. With a target or weights, only where it is asked for."""
         test, options = self.omnibus_test, self._shared
-        if test is None and self.target is not None:
+        if test is None and (self.target is not None or self._weighted):
             return None
         if test is None and (self.test in UNPAIRED_TESTS or self.paired is False):
             test = "kruskal-wallis"
@@ -119,19 +116,19 @@ class Analysis:
         caption = f"Groups that are not told apart{': none' * none}. {self._posthoc_caption}"
         return stacked(frames, caption)
 
-    @cached_property
-    def _treatment(self) -> Treatment:
-        return Treatment(self.combine_runs, self.missing, self.tolerance)
+    @property
+    def _weighted(self) -> bool:
+        return self.treatment.instance_weights is not None
 
     @property
     def _shared(self) -> dict[str, Any]:
         has_target = self.target is not None
-        by = strata_for(self.results, self.test, self.paired, has_target, self.by, self._treatment)
-        return {"by": by, **asdict(self._treatment)}
+        by = strata_for(self.results, self.test, self.paired, has_target, self.by, self.treatment)
+        return {"by": by, **vars(self.treatment)}
 
     @cached_property
     def _strata(self) -> dict[str, Blocks]:
-        return self._treatment.blocks(self.results, self._shared["by"])
+        return self.treatment.blocks(self.results, self._shared["by"])
 
     @property
     def _sample(self) -> Blocks:
@@ -148,7 +145,8 @@ class Analysis:
                 f'`test="{self.test}"` is two-sided, and takes no `target=`, `paired=` or '
                 "`n_resamples=`. Leave those out, or pick another test."
             )
-        if not plain or self.test not in (None, *POSTHOC_NAMES):
+        by_ranks = not self._weighted if self.test is None else self.test in POSTHOC_NAMES
+        if not plain or not by_ranks:
             return {}
         return {
             label: posthoc_of(

@@ -24,6 +24,7 @@ from bayesrank.data.rankings.gaps import Missing
 from bayesrank.data.results import Results
 from bayesrank.data.selection import positions_of, require_rivals
 from bayesrank.data.tie_rule import RELATIVE_PRECISION
+from bayesrank.data.units.table import Families, InstanceWeights
 from bayesrank.readers import read
 
 _QUANTILES = {"min": 0.0, "q25": 0.25, "median": 0.5, "q75": 0.75, "max": 1.0}
@@ -39,6 +40,8 @@ def describe(
     combine_runs: CombineRuns = None,
     missing: Missing = "skip",
     tolerance: float = 0.0,
+    families: Families = None,
+    instance_weights: InstanceWeights = None,
 ) -> pd.DataFrame:
     """Descriptive statistics of each algorithm, over the units of evidence.
 
@@ -47,7 +50,7 @@ def describe(
     Parameters
     ----------
     results : Results
-    by, combine_runs, missing, tolerance
+    by, combine_runs, missing, tolerance, families, instance_weights
         As in `pairwise`.
 
     Returns
@@ -58,7 +61,7 @@ def describe(
         ranked all together. Where the direction differs by instance, only ranks are summarised.
         `attrs` holds a `caption` and `notes`.
     """
-    treatment = Treatment(combine_runs, missing, tolerance)
+    treatment = Treatment(combine_runs, missing, tolerance, families, instance_weights)
     return describe_strata(treatment.blocks(read(results), by))
 
 
@@ -92,10 +95,12 @@ def bootstrap_intervals(
     by: By = None,
     combine_runs: CombineRuns = None,
     missing: Missing = "skip",
+    families: Families = None,
+    instance_weights: InstanceWeights = None,
     n_resamples: int = 2000,
     rng: Seed = None,
 ) -> pd.DataFrame:
-    """A bootstrap interval for each algorithm. It resamples instances, or the runs of a lone one.
+    """A bootstrap interval for each algorithm. It resamples the units of evidence.
 
     Parameters
     ----------
@@ -108,7 +113,7 @@ def bootstrap_intervals(
     stratified : bool
         Take the statistic over all runs, and resample runs within each instance. The interval
         then holds for these very instances, and not for new ones.
-    by, combine_runs, missing
+    by, combine_runs, missing, families, instance_weights
         As in `pairwise`.
 
     Returns
@@ -123,7 +128,9 @@ def bootstrap_intervals(
         require_rivals(results)
     if stratified and combine_runs is not None:
         raise InputError("A stratified interval keeps every run. Leave `combine_runs=` out.")
-    treatment = Treatment(combine_runs, missing)
+    if stratified and families:
+        raise InputError("A stratified interval holds for these instances. Leave `families=` out.")
+    treatment = Treatment(combine_runs, missing, 0.0, families, instance_weights)
     strata = treatment.blocks(results, by, keep_runs=stratified)
     options: dict[str, Any] = {"statistic": statistic, "method": method, "level": level}
     options |= {"n_resamples": n_resamples, "rng": generator(rng)}
@@ -156,6 +163,8 @@ def success_rates(
     combine_runs: CombineRuns = None,
     missing: Missing = "skip",
     tolerance: float = 0.0,
+    families: Families = None,
+    instance_weights: InstanceWeights = None,
 ) -> pd.DataFrame:
     """How often each algorithm reaches a target. Where runs repeat, it goes instance by instance.
 
@@ -164,7 +173,7 @@ def success_rates(
     results : Results
     level, method
         As in `rate_interval`.
-    target, by, combine_runs, missing, tolerance
+    target, by, combine_runs, missing, tolerance, families, instance_weights
         As in `pairwise`.
 
     Returns
@@ -175,7 +184,7 @@ def success_rates(
     results = read(results)
     check_probability("level", level)
     targets = per_instance(results, target, "target")
-    treatment = Treatment(combine_runs, missing, tolerance)
+    treatment = Treatment(combine_runs, missing, tolerance, families, instance_weights)
     frames = {}
     for label, blocks in treatment.blocks(results, treatment.unpaired_strata(results, by)).items():
         counts = {"successes": blocks.reached(targets).sum(axis=0), "n": blocks.ran.sum(axis=0)}

@@ -41,8 +41,9 @@ CORRECTIONS = (
 TABLES = ("references", "scores", "rates", "omnibus", "pairs", "groups")
 _PASSED_ON = (
     *("test", "correction", "control", "alternative", "alpha", "paired", "method"),
-    *("n_resamples", "combine_runs", "missing", "tolerance", "target", "rng"),
+    *("n_resamples", "target", "rng"),
 )
+_AS_IN_FIT = ("missing", "tolerance", "families", "instance_weights")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -98,7 +99,7 @@ def _add_score_arguments(group: Flags) -> None:
         choices=["mean", "median", "pool"],
         help="how an instance's runs count (default: by their mean, unless it is alone)",
     )
-    add_options(group, [FIT_OPTIONS["missing"], FIT_OPTIONS["tolerance"]])
+    add_options(group, [FIT_OPTIONS[name] for name in _AS_IN_FIT])
     group.add_argument(
         "--normalise",
         choices=["deviation", "projection", "rank"],
@@ -112,12 +113,14 @@ def _add_score_arguments(group: Flags) -> None:
 def run(arguments: argparse.Namespace) -> None:
     """Print the scores, the test of all algorithms, the tests of pairs, and the groups."""
     from bayesrank.baselines.analysis import Analysis
+    from bayesrank.baselines.blocks.treatment import Treatment
 
     results = _normalised(read_results(arguments), arguments)
     analysis = Analysis(
         results=results,
         by=_descriptors(arguments.by, results),
         omnibus_test=arguments.omnibus,
+        treatment=Treatment(arguments.combine_runs, **values_of(arguments, _AS_IN_FIT)),
         **values_of(arguments, _PASSED_ON),
     )
     wanted = arguments.table or ("pairs" if arguments.format in MACHINE_FORMATS else None)

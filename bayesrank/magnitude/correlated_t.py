@@ -69,7 +69,7 @@ def correlated_t_test(
         _require_one_data_set(results)
         _, scores, ids = next(data_sets(results))
     else:
-        scores, ids = paired_scores(results, unit="fold"), results.descriptors
+        scores, ids = replace(paired_scores(results), unit="fold"), results.descriptors
     correlation, doubts = (correlation, ()) if correlation else correlation_from(ids)
     result = t_posterior(scores.differences(first, second), rope, correlation)
     result = replace(result, notes=(*result.notes, *doubts))

@@ -12,8 +12,8 @@ from bayesrank._core.validation import check_choice
 from bayesrank.data.results import Results
 from bayesrank.data.selection import positions_of
 from bayesrank.data.tie_rule import RELATIVE_PRECISION
-from bayesrank.data.units.cells import Cells, run_cells, summarise_runs
-from bayesrank.data.units.table import Summary, units_of
+from bayesrank.data.units.cells import Cells, cells_of, run_cells
+from bayesrank.data.units.table import Families, InstanceWeights, Summary, units_of
 
 BETTER, EQUIVALENT, WORSE = range(3)
 OUTCOMES = ("better", "equivalent", "worse")
@@ -30,7 +30,7 @@ class Differences:
     slack : ndarray
         How far rounding may have moved each gain.
     count : ndarray
-        How often each unit was observed.
+        How often each unit was observed, times its weight.
     """
 
     first: str
@@ -66,7 +66,7 @@ class Differences:
 
 @dataclass(frozen=True)
 class PairedScores:
-    """The scores of all algorithms on units with these `labels`: instances, runs or folds."""
+    """The scores of all algorithms on units with these `labels`: families, instances, runs or folds."""
 
     results: Results
     cells: Cells
@@ -100,7 +100,7 @@ class PairedScores:
             labels=self.labels[keep],
             gain=np.where(np.abs(gain) <= slack, 0.0, gain)[keep],
             slack=slack[keep],
-            count=self.cells.count[keep],
+            count=(self.cells.count * self.cells.weight)[keep],
             notes=tuple(
                 f"{cause} on {which.sum():,} of {counted(len(which), self.unit)}, which are left "
                 f"out: {listing(self.labels[which], 5)}."
@@ -110,13 +110,19 @@ class PairedScores:
         )
 
 
-def paired_scores(results: Results, how: Summary = "mean", unit: str = "") -> PairedScores:
-    """The scores on the units of evidence. `unit` gives those another name."""
+def paired_scores(
+    results: Results,
+    how: Summary = "mean",
+    families: Families = None,
+    instance_weights: InstanceWeights = None,
+) -> PairedScores:
+    """The scores on the units of evidence."""
     check_choice("combine_runs", how, ("mean", "median"))
-    if (kind := units_of(results).kind) == "run":
-        return paired_runs(results, 0, unit or kind)
-    cells, labels = summarise_runs(results, how), results.data.indexes["instance"]
-    return PairedScores(results, cells, unit or kind, labels, results.direction)
+    units = units_of(results, families=families, instance_weights=instance_weights)
+    if units.kind == "run":
+        return paired_runs(results, 0, units.kind)
+    cells, labels = cells_of(results, units, how), pd.Index(units.labels, dtype=object)
+    return PairedScores(results, cells, units.kind, labels, results.direction)
 
 
 def paired_runs(results: Results, instance: int, unit: str) -> PairedScores:

@@ -15,7 +15,7 @@ from bayesrank._core.formatting import counted, format_count, format_percent, ma
 from bayesrank._core.validation import check_nonnegative, check_probability
 from bayesrank.data.rankings.gaps import Missing, with_missing
 from bayesrank.data.results import Results
-from bayesrank.data.units.table import Summary
+from bayesrank.data.units.table import Families, InstanceWeights, Summary
 from bayesrank.magnitude.arguments import check_prior, pair_of, warn_of
 from bayesrank.magnitude.differences import (
     BETTER,
@@ -40,6 +40,8 @@ def dominance(
     rope: float | Mapping[str, float] = 0.0,
     combine_runs: Summary = "mean",
     missing: Missing = "skip",
+    families: Families = None,
+    instance_weights: InstanceWeights = None,
     prior: float = 1.0,
     level: float = 0.95,
 ) -> DominanceResult:
@@ -58,7 +60,7 @@ def dominance(
     rope : float or mapping
         One rope for all measures, or one by name. A measure with a rope has the third outcome
         "equivalent"; without one, its ties count half for each side.
-    combine_runs, missing
+    combine_runs, missing, families, instance_weights
         As in `signed_rank_test`.
     prior : float
         The prior's weight in instances, spread evenly over the patterns.
@@ -73,7 +75,9 @@ def dominance(
     prior, level = check_prior(prior), check_probability("level", level)
     gains = {}
     for name, results in measures.items():
-        scores = paired_scores(with_missing(results, missing), combine_runs)
+        scores = paired_scores(
+            with_missing(results, missing), combine_runs, families, instance_weights
+        )
         gains[name] = scores.differences(*pair_of(results, (first, second))).require(1)
     labels, notes = _common_units(gains)
     counts = _pattern_counts(gains, ropes, labels)

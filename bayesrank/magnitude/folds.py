@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 import pandas as pd
 
@@ -38,7 +39,7 @@ def data_sets(results: Results) -> Iterator[tuple[str, PairedScores, pd.DataFram
     """Each data set's name, its folds, and the parts of the folds' ids."""
     if instances_are_folds(results):
         ids = _ids(results, "instance", results.descriptors)
-        yield results.reading.source, paired_scores(results, unit="fold"), ids
+        yield results.reading.source, replace(paired_scores(results), unit="fold"), ids
         return
     if results.data.sizes["run"] == 1:
         raise InputError(

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from bayesrank._core.arrays import Floats
-from bayesrank._core.formatting import counted, format_count, format_probability
+from bayesrank._core.formatting import counted, format_count, format_probability, plural
 from bayesrank._core.reprs import Printable, Section
 from bayesrank._core.validation import check_probability
 from bayesrank.magnitude.differences import OUTCOMES, Differences
@@ -58,11 +58,11 @@ class PairResult:
         lines = [
             f"{self.test}: {self.first} against {self.second}",
             measure_text(self.score_name, self.direction, self.rope),
-            f"{'':12}probability  {self.unit}s",
+            f"{'':12}probability  {plural(self.unit)}",
         ]
         for outcome, probability, count in rows:
             text = "" if outcome == "tied" else format_probability(probability, self.mcse)
-            lines.append(f"{outcome:12}{text:>11}  {format_count(count):>{len(self.unit) + 1}}")
+            lines.append(f"{outcome:12}{text:>11}  {format_count(count):>{len(plural(self.unit))}}")
         return "\n".join([*lines, *self.notes])
 
 
@@ -85,7 +85,7 @@ class SimplexResult(PairResult):
     mcse : float
         The largest Monte Carlo error of the three, and 0 where they are exact.
     unit : str
-        The unit of evidence: "instance", or "run" where there is only one instance.
+        The unit of evidence: "instance", "family", or "run" where there is only one instance.
     n_better, n_equivalent, n_worse : float
         The observed units above, within and below the rope.
     draws : ndarray of shape (n_draws, 3)

@@ -22,7 +22,7 @@ from bayesrank._core.validation import (
 from bayesrank.data.rankings.gaps import Missing, with_missing
 from bayesrank.data.results import Results
 from bayesrank.data.selection import pairs_among, require_rivals
-from bayesrank.data.units.table import Summary
+from bayesrank.data.units.table import Families, InstanceWeights, Summary
 from bayesrank.magnitude.arguments import DRAWS, check_prior, warn_of
 from bayesrank.magnitude.correlated_t import t_posterior
 from bayesrank.magnitude.differences import OUTCOMES, Differences, PairedScores, paired_scores
@@ -54,6 +54,8 @@ def pairwise(
     control: str | None = None,
     combine_runs: Summary = "mean",
     missing: Missing = "skip",
+    families: Families = None,
+    instance_weights: InstanceWeights = None,
     prior: float | None = None,
     folds: int | None = None,
     test_share: float | None = None,
@@ -71,7 +73,7 @@ def pairwise(
         The correlated t-test gives a row for each data set and pair.
     control : str, optional
         Compare only this algorithm with each of the others.
-    rope, combine_runs, missing, prior, folds, test_share, draws, rng
+    rope, combine_runs, missing, families, instance_weights, prior, folds, test_share, draws, rng
         As in the single tests. With the same seed, a row equals the test of that pair.
     level : float
         The level of the correlated t-test's intervals.
@@ -96,11 +98,18 @@ def pairwise(
     pairs = [(names[a], names[b]) for a, b in pairs_among(range(len(names)), results, control)]
     if test == "correlated-t":
         _refuse(test, prior=prior, combine_runs=None if combine_runs == "mean" else combine_runs)
+        _refuse(test, families=families, instance_weights=instance_weights)
         jobs = list(_fold_jobs(results, rope, stated_correlation(folds, test_share)))
     else:
         _refuse(test, folds=folds, test_share=test_share)
         posterior = _posterior(test, rope, prior, check_count("draws", draws), fix_seed(rng))
-        jobs = [_Job(key=(), scores=paired_scores(results, combine_runs), posterior=posterior)]
+        jobs = [
+            _Job(
+                key=(),
+                scores=paired_scores(results, combine_runs, families, instance_weights),
+                posterior=posterior,
+            )
+        ]
 
     rows, notes = {}, [note for job in jobs for note in job.notes]
     with progress_reporter(progress, "Comparing pairs") as report:

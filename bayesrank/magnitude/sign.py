@@ -5,7 +5,7 @@ import numpy as np
 from bayesrank._core.arrays import Floats
 from bayesrank._core.validation import Seed, check_count, check_nonnegative, fix_seed
 from bayesrank.data.rankings.gaps import Missing, with_missing
-from bayesrank.data.units.table import Summary
+from bayesrank.data.units.table import Families, InstanceWeights, Summary
 from bayesrank.magnitude.arguments import DRAWS, Compared, check_prior, unpack, warn_of
 from bayesrank.magnitude.differences import EQUIVALENT, Differences, paired_scores
 from bayesrank.magnitude.dirichlet import prob_largest
@@ -20,6 +20,8 @@ def sign_test(
     higher_is_better: bool | None = None,
     combine_runs: Summary = "mean",
     missing: Missing = "skip",
+    families: Families = None,
+    instance_weights: InstanceWeights = None,
     prior: float = SIGN_PRIOR,
     draws: int = DRAWS,
     rng: Seed = None,
@@ -31,7 +33,7 @@ def sign_test(
 
     Parameters
     ----------
-    *compared, rope, higher_is_better, combine_runs, missing, draws, rng
+    *compared, rope, higher_is_better, combine_runs, missing, families, instance_weights, draws, rng
         As in `signed_rank_test`.
     prior : float
         The weight, in instances, of an imagined instance with no difference.
@@ -49,7 +51,7 @@ def sign_test(
     rope, prior = check_nonnegative("rope", rope), check_prior(prior)
     draws, seed = check_count("draws", draws), fix_seed(rng)
     results, *pair = unpack(compared, higher_is_better)
-    scores = paired_scores(with_missing(results, missing), combine_runs)
+    scores = paired_scores(with_missing(results, missing), combine_runs, families, instance_weights)
     differences = scores.differences(*pair).require(1)
     result = sign_posterior(differences, rope, prior, draws, seed)
     warn_of(result.notes)

@@ -8,7 +8,7 @@ from bayesrank._core.arrays import Floats, Ints
 from bayesrank._core.validation import Seed, check_count, check_nonnegative, fix_seed
 from bayesrank.data.rankings.gaps import Missing, with_missing
 from bayesrank.data.units.bootstrap import gamma_weights
-from bayesrank.data.units.table import Summary
+from bayesrank.data.units.table import Families, InstanceWeights, Summary
 from bayesrank.magnitude.arguments import DRAWS, Compared, check_prior, unpack, warn_of
 from bayesrank.magnitude.differences import Differences, paired_scores
 from bayesrank.magnitude.outcomes import TEST_TITLES, SimplexResult, one_sided_notes, pair_fields
@@ -25,6 +25,8 @@ def signed_rank_test(
     higher_is_better: bool | None = None,
     combine_runs: Summary = "mean",
     missing: Missing = "skip",
+    families: Families = None,
+    instance_weights: InstanceWeights = None,
     prior: float = SIGNED_RANK_PRIOR,
     draws: int = DRAWS,
     rng: Seed = None,
@@ -50,6 +52,8 @@ def signed_rank_test(
         How the runs of an instance are summarised. With one instance alone, its runs are the units.
     missing : {"skip", "worst"}
         Whether a missing score is left out, or counts as a failure.
+    families, instance_weights
+        As in `bayesrank.fit`. A family counts by its mean score, and weights are concentrations.
     prior : float
         The weight, in instances, of an imagined instance with no difference.
     draws : int
@@ -68,7 +72,7 @@ def signed_rank_test(
     rope, prior = check_nonnegative("rope", rope), check_prior(prior)
     draws, seed = check_count("draws", draws), fix_seed(rng)
     results, *pair = unpack(compared, higher_is_better)
-    scores = paired_scores(with_missing(results, missing), combine_runs)
+    scores = paired_scores(with_missing(results, missing), combine_runs, families, instance_weights)
     differences = scores.differences(*pair).require(1)
     result = signed_rank_posterior(differences, rope, prior, draws, seed)
     warn_of(result.notes)

@@ -14,6 +14,10 @@ from bayesrank.data.tie_rule import RELATIVE_PRECISION, sort_into_places
 from bayesrank.data.units.cells import Cells
 from bayesrank.data.units.table import Summary, Units, paired_instances
 
+NO_WEIGHTS = (
+    "Of the classical methods, only the paired tests of means can weigh instances. Use "
+    '`test="permutation"` or `test="bootstrap"` on pairs, or leave `instance_weights=` out.'
+)
 _ALL = slice(None)
 
 
@@ -25,8 +29,8 @@ class Blocks:
     ----------
     loss : ndarray
         NaN where not run.
-    instance : ndarray of shape (unit,)
-        Positions among the instances of `results`.
+    instance, weight : ndarray of shape (unit,)
+        Each row's (first) instance among those of `results`, and what the row weighs.
     paired : bool
         Whether the scores of a row belong together. Runs without matching ids do not.
     summary : {"mean", "median"} or None
@@ -38,6 +42,7 @@ class Blocks:
     failed_share: Floats
     magnitude: Floats
     instance: Ints
+    weight: Floats
     units: Units
     paired: bool
     summary: Summary | None
@@ -62,6 +67,7 @@ class Blocks:
             failed_share=failed_share,
             magnitude=magnitude,
             instance=cells.instance,
+            weight=cells.weight,
             units=units,
             paired=not by_run or bool(paired_instances(results).all()),
             summary=how if units.repeated and not by_run else None,
@@ -96,8 +102,12 @@ class Blocks:
         parts = [self.results.direction]
         if self.results.normalisation is not None:
             parts.append(f"scores are the {self.results.normalisation.description}")
-        parts.append(f"each {self.units.kind} counts once")
-        if self.summary:
+        how_much = "by its weight" if self.units.weighted else "once"
+        parts.append(f"each {self.units.kind} counts {how_much}")
+        if self.units.kind == "family":
+            parts[-1] += ", by the mean over its instances"
+            parts[-1] += f" of the {self.summary} of their runs" * bool(self.summary)
+        elif self.summary:
             parts[-1] += f", by the {self.summary} of its runs"
         if self.tolerance:
             parts.append(f"scores within {self.tolerance:g} tie")
@@ -117,6 +127,7 @@ class Blocks:
             failed_share=self.failed_share[rows],
             magnitude=self.magnitude[rows],
             instance=self.instance[rows],
+            weight=self.weight[rows],
         )
 
     def ranks(self, *, pooled: bool = False, columns: list[int] | slice = _ALL) -> Floats:
@@ -155,10 +166,20 @@ class Blocks:
 
     def reached(self, targets: Floats, columns: list[int] | slice = _ALL) -> Bools:
         """Which entries are at least as good as their instance's target."""
+        self.require_plain_units("A rate of reaching `target=`")
         higher = self.results.data["higher_is_better"].values
         goal = np.where(higher, -targets, targets)[self.instance]
         slack = self.tolerance + RELATIVE_PRECISION * self.magnitude[:, columns]
         return np.asarray(self.loss[:, columns] <= goal[:, None] + slack)
+
+    def require_plain_units(self, test: str) -> None:
+        """Refuse families and weights, in a test of independent samples or of successes."""
+        if self.units.kind == "family" or self.units.weighted:
+            option = "families" if self.units.kind == "family" else "instance_weights"
+            raise InputError(
+                f"{test} counts single runs or instances, and takes no `{option}=`. Use a paired "
+                'test of the scores, such as `test="permutation"`, or leave that option out.'
+            )
 
     def require_paired(self, test: str) -> None:
         """Refuse runs that cannot be paired."""

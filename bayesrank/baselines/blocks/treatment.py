@@ -12,13 +12,14 @@ from bayesrank._core.errors import InputError, listing, warn
 from bayesrank._core.notes import advised
 from bayesrank._core.validation import check_choice, check_nonnegative
 from bayesrank.baselines.blocks.captions import WHOLE_STUDY
-from bayesrank.baselines.blocks.table import Blocks
+from bayesrank.baselines.blocks.table import NO_WEIGHTS, Blocks
 from bayesrank.data.descriptors.strata import stratify
 from bayesrank.data.normalisation import PerInstance, per_instance
 from bayesrank.data.rankings.gaps import Missing, gaps_text, with_missing
 from bayesrank.data.results import Results
+from bayesrank.data.selection import as_list
 from bayesrank.data.units.cells import cells_of
-from bayesrank.data.units.table import Summary, Units, units_of
+from bayesrank.data.units.table import Families, InstanceWeights, Summary, Units, units_of
 
 By: TypeAlias = str | Sequence[str] | None
 CombineRuns: TypeAlias = Literal["mean", "median", "pool"] | None
@@ -32,6 +33,8 @@ class TreatmentOptions(TypedDict, total=False):
     combine_runs: CombineRuns
     missing: Missing
     tolerance: float
+    families: Families
+    instance_weights: InstanceWeights
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,8 @@ class Treatment:
     combine_runs: CombineRuns = None
     missing: Missing = "skip"
     tolerance: float = 0.0
+    families: Families = None
+    instance_weights: InstanceWeights = None
 
     def __post_init__(self) -> None:
         if self.combine_runs is not None:
@@ -50,6 +55,8 @@ class Treatment:
 
     def unpaired_strata(self, results: Results, by: By) -> By:
         """The strata of a test of independent runs: each instance, unless the user chose."""
+        if self.families or self.instance_weights is not None:
+            return by  # for the test to refuse them
         unasked = by is None and self.combine_runs is None and len(results.instances) > 1
         return "instance" if unasked and units_of(results).repeated else by
 
@@ -58,19 +65,26 @@ class Treatment:
         return self.blocks(results)[WHOLE_STUDY]
 
     def blocks(
-        self, results: Results, by: By = None, *, keep_runs: bool = False
+        self, results: Results, by: By = None, *, keep_runs: bool = False, weighs: bool = False
     ) -> dict[str, Blocks]:
-        """The blocks of each stratum. `keep_runs` is for methods that keep instances apart."""
+        """The blocks of each stratum.
+
+        `keep_runs` is for methods that keep instances apart, and `weighs` for those that can
+        weigh them. Each stratum is tested alone, so it has its own part of a family.
+        """
+        if self.instance_weights is not None and not weighs:
+            raise InputError(NO_WEIGHTS)
         results = with_missing(results, self.missing)
         strata = None if by is None else stratify(results, by)
-        units = units_of(results, "pool" if keep_runs else self.combine_runs, strata)
+        families = self.families and [*as_list(by or ()), *as_list(self.families)]
+        combine_runs = "pool" if keep_runs else self.combine_runs
+        units = units_of(results, combine_runs, strata, families, self.instance_weights)
         if keep_runs and not units.repeated:
             raise InputError("No instance has repeated runs to resample. Leave `stratified=` out.")
         notes: list[str] = []
         if gaps := gaps_text(results):
-            notes.append(
-                advised(f"{gaps} Gaps are left out.", '`missing="worst"` counts them as failures.')
-            )
+            gaps += f" Gaps are left out{', each with its whole family' * bool(families)}."
+            notes.append(advised(gaps, '`missing="worst"` counts them as failures.'))
         if units.pooled and not keep_runs:
             notes.append(
                 advised(
@@ -91,9 +105,9 @@ class Treatment:
         """A row for each time that a unit with any score was observed."""
         how: Summary = "median" if self.combine_runs == "median" else "mean"
         cells = cells_of(results, units, how)
-        if (odd := results.data["count"].values % 1 > 0).any():
+        if (odd := cells.count % 1 > 0).any():
             raise InputError(
-                f"The count of {listing(results.descriptors.index[odd])} is not a whole number. "
+                f"The count of {listing(results.descriptors.index[cells.instance[odd]])} is not a whole number. "
                 "The classical tests need to know how often each ordering was observed."
             )
         scored = np.bincount(cells.row, ~np.isnan(cells.loss), len(cells.count)) > 0

@@ -19,6 +19,7 @@ from bayesrank.baselines.blocks.treatment import CombineRuns, Treatment
 from bayesrank.data.rankings.gaps import Missing
 from bayesrank.data.reading import holds_battles
 from bayesrank.data.selection import require_rivals
+from bayesrank.data.units.table import Families, InstanceWeights
 from bayesrank.readers import read
 from bayesrank.readers.sources import Source
 
@@ -32,6 +33,8 @@ def friedman(
     combine_runs: CombineRuns = None,
     missing: Missing = "skip",
     tolerance: float = 0.0,
+    families: Families = None,
+    instance_weights: InstanceWeights = None,
 ) -> FriedmanResult:
     """Friedman's test that all algorithms rank alike, with the correction for ties.
 
@@ -44,7 +47,7 @@ def friedman(
         Or anything else that `bayesrank.read` takes, such as a row of scores per instance.
     higher_is_better : bool, optional
         Needed unless `results` states its direction.
-    combine_runs, missing, tolerance
+    combine_runs, missing, tolerance, families, instance_weights
         As in `pairwise`.
 
     Returns
@@ -58,9 +61,8 @@ def friedman(
     >>> round(result.statistic, 2), round(result.pvalue, 4), round(result.exact_pvalue, 4)
     (6.5, 0.0388, 0.0417)
     """
-    return friedman_of(
-        _blocks(results, higher_is_better, Treatment(combine_runs, missing, tolerance))
-    )
+    treatment = Treatment(combine_runs, missing, tolerance, families, instance_weights)
+    return friedman_of(_blocks(results, higher_is_better, treatment))
 
 
 def skillings_mack(
@@ -70,15 +72,16 @@ def skillings_mack(
     combine_runs: CombineRuns = None,
     missing: Missing = "skip",
     tolerance: float = 0.0,
+    families: Families = None,
+    instance_weights: InstanceWeights = None,
 ) -> FriedmanResult:
     """Skillings and Mack's test: Friedman's for tables with gaps. See `friedman` for the options.
 
     The statistic allows for ties, and so equals Friedman's on a complete table. The published
     form, which does not, is `uncorrected_statistic`.
     """
-    return skillings_mack_of(
-        _blocks(results, higher_is_better, Treatment(combine_runs, missing, tolerance))
-    )
+    treatment = Treatment(combine_runs, missing, tolerance, families, instance_weights)
+    return skillings_mack_of(_blocks(results, higher_is_better, treatment))
 
 
 def aligned_ranks(
@@ -87,13 +90,16 @@ def aligned_ranks(
     higher_is_better: bool | None = None,
     combine_runs: CombineRuns = None,
     missing: Missing = "skip",
+    families: Families = None,
+    instance_weights: InstanceWeights = None,
 ) -> OmnibusResult:
     """Hodges and Lehmann's aligned-ranks test. See `friedman` for the options.
 
     It ranks all scores together after taking off each instance's mean, so they must be on one
     scale, with no gap or failure.
     """
-    return aligned_ranks_of(_blocks(results, higher_is_better, Treatment(combine_runs, missing)))
+    treatment = Treatment(combine_runs, missing, 0.0, families, instance_weights)
+    return aligned_ranks_of(_blocks(results, higher_is_better, treatment))
 
 
 def quade(
@@ -103,13 +109,16 @@ def quade(
     combine_runs: CombineRuns = None,
     missing: Missing = "skip",
     tolerance: float = 0.0,
+    families: Families = None,
+    instance_weights: InstanceWeights = None,
 ) -> OmnibusResult:
     """Quade's test. See `friedman` for the options.
 
     It weighs each instance by the rank of its range of scores, so they must be on one scale, with
     no gap. An instance on which only some fail has the largest range.
     """
-    return quade_of(_blocks(results, higher_is_better, Treatment(combine_runs, missing, tolerance)))
+    treatment = Treatment(combine_runs, missing, tolerance, families, instance_weights)
+    return quade_of(_blocks(results, higher_is_better, treatment))
 
 
 def friedman_of(blocks: Blocks) -> FriedmanResult:

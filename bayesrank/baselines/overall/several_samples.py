@@ -63,7 +63,7 @@ def anova(
         Whether each instance has its own level, or the analysis is one-way. By default it is
         blocked for `Results` of several instances. Blocked samples have one score per instance.
     **options
-        With `Results`: `combine_runs` and `missing`, as in `pairwise`.
+        With `Results`: `combine_runs`, `missing` and `families`, as in `pairwise`.
 
     Returns
     -------
@@ -83,6 +83,7 @@ def anova(
 
 def kruskal_wallis_of(blocks: Blocks) -> OmnibusResult:
     """See `kruskal_wallis`."""
+    blocks.require_plain_units("The Kruskal-Wallis test")
     ranks = blocks.ranks(pooled=True)
     return _described(kruskal_wallis_of_ranks(_columns(ranks)), blocks, ranks)
 
@@ -91,6 +92,7 @@ def anova_of(blocks: Blocks, blocked: bool | None = None) -> OmnibusResult:
     """See `anova`."""
     blocks.require_finite("The analysis of variance")
     if not (blocks.units.kind != "run" if blocked is None else blocked):
+        blocks.require_plain_units("The one-way analysis of variance")
         return _described(one_way_anova(_columns(blocks.loss)), blocks)
     blocks.require_complete("The blocked analysis of variance")
     return _described(blocked_anova(blocks.loss, blocks.row_magnitudes), blocks)

@@ -21,6 +21,7 @@ from bayesrank.data.normalisation import PerInstance
 from bayesrank.data.rankings.gaps import Missing
 from bayesrank.data.results import Results
 from bayesrank.data.selection import require_rivals
+from bayesrank.data.units.table import Families, InstanceWeights
 from bayesrank.readers import read
 
 _OF_SCORES: dict[str, Callable[[Blocks], OmnibusResult]] = {
@@ -43,6 +44,8 @@ def omnibus(
     combine_runs: CombineRuns = None,
     missing: Missing = "skip",
     tolerance: float = 0.0,
+    families: Families = None,
+    instance_weights: InstanceWeights = None,
 ) -> pd.DataFrame:
     """Test in each stratum whether all algorithms are alike.
 
@@ -53,7 +56,7 @@ def omnibus(
         "friedman", "skillings-mack", "aligned-ranks", "quade", "kruskal-wallis", "anova" or
         "chi-square". By default Friedman's across instances, Kruskal-Wallis on the runs of one,
         and chi-square with a `target`. Those two go instance by instance where runs repeat.
-    by, target, combine_runs, missing, tolerance
+    by, target, combine_runs, missing, tolerance, families, instance_weights
         As in `pairwise`.
 
     Returns
@@ -69,7 +72,7 @@ def omnibus(
     if test is not None:
         check_choice("test", test, OMNIBUS_TESTS)
     targets = checked_targets(results, target, needed=test == "chi-square")
-    treatment = Treatment(combine_runs, missing, tolerance)
+    treatment = Treatment(combine_runs, missing, tolerance, families, instance_weights)
     if test in {"kruskal-wallis", "chi-square"}:
         by = treatment.unpaired_strata(results, by)
     outcomes = {

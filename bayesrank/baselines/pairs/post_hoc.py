@@ -35,7 +35,7 @@ from bayesrank.baselines.pairs.tests import PairTest, default_test
 from bayesrank.data.rankings.gaps import Missing
 from bayesrank.data.scores import Normalisation
 from bayesrank.data.selection import pairs_among, positions_of, require_rivals
-from bayesrank.data.units.table import Unit
+from bayesrank.data.units.table import Families, InstanceWeights, Unit
 from bayesrank.readers import read
 from bayesrank.readers.sources import Source
 
@@ -139,6 +139,8 @@ def posthoc(
     combine_runs: CombineRuns = None,
     missing: Missing = "skip",
     tolerance: float = 0.0,
+    families: Families = None,
+    instance_weights: InstanceWeights = None,
 ) -> PostHocResult:
     """Friedman's test, and then which algorithms differ.
 
@@ -153,7 +155,7 @@ def posthoc(
         complete table, and their verdict on a pair depends on the other algorithms.
     correction : str, optional
         See `correct_pvalues`. Holm's by default; Nemenyi and Bonferroni-Dunn have their own.
-    control, alpha, method, combine_runs, missing, tolerance
+    control, alpha, method, combine_runs, missing, tolerance, families, instance_weights
         As in `pairwise`.
     higher_is_better : bool, optional
         Needed unless `results` states its direction.
@@ -164,7 +166,7 @@ def posthoc(
     """
     results = read(results, higher_is_better=higher_is_better)
     require_rivals(results)
-    treatment = Treatment(combine_runs, missing, tolerance)
+    treatment = Treatment(combine_runs, missing, tolerance, families, instance_weights)
     return posthoc_of(treatment.whole_study(results), test, correction, control, alpha, method)
 
 

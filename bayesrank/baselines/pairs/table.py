@@ -37,6 +37,7 @@ from bayesrank.data.normalisation import PerInstance, in_words
 from bayesrank.data.rankings.gaps import Missing
 from bayesrank.data.results import Results
 from bayesrank.data.selection import pairs_among, require_rivals
+from bayesrank.data.units.table import Families, InstanceWeights
 from bayesrank.readers import read
 
 Pair = tuple[int, int]
@@ -62,6 +63,8 @@ def pairwise(
     combine_runs: CombineRuns = None,
     missing: Missing = "skip",
     tolerance: float = 0.0,
+    families: Families = None,
+    instance_weights: InstanceWeights = None,
     method: str | None = None,
     n_resamples: int | None = None,
     rng: Seed = None,
@@ -97,6 +100,12 @@ def pairwise(
         Whether a gap is left out, with a warning, or counts as a failure.
     tolerance : float
         Scores that differ by at most this much tie.
+    families : str or list of str, optional
+        Descriptors of instances that resemble each other. Each family then counts once, by its
+        mean score. Tests of independent samples and of success rates refuse it.
+    instance_weights : str or mapping, optional
+        How much each instance matters. Only the paired permutation test, which is then the
+        default, and the paired bootstrap test take it: they compare weighted means.
     method, n_resamples, rng
         Passed to the test's own function.
 
@@ -118,9 +127,9 @@ def pairwise(
     check_family(correction, alpha, all_pairs=control is None and not one_sided)
     needs_target = target is not None if test is None else test in TARGET_TESTS
     targets = checked_targets(results, target, needed=needs_target)
-    treatment = Treatment(combine_runs, missing, tolerance)
+    treatment = Treatment(combine_runs, missing, tolerance, families, instance_weights)
     by = strata_for(results, test, paired, needs_target, by, treatment)
-    strata = treatment.blocks(results, by)
+    strata = treatment.blocks(results, by, weighs=True)
 
     sample = next(iter(strata.values()))
     options = {"method": method, "n_resamples": n_resamples}

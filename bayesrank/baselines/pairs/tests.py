@@ -13,7 +13,7 @@ from bayesrank.baselines.arrays.outcomes import Alternative, TestResult
 from bayesrank.baselines.arrays.rank_sums import rank_sum_test
 from bayesrank.baselines.arrays.rates import RATE_TESTS, mcnemar_test
 from bayesrank.baselines.arrays.signed_ranks import count_signs, signed_rank_test
-from bayesrank.baselines.blocks.table import Blocks
+from bayesrank.baselines.blocks.table import NO_WEIGHTS, Blocks
 from bayesrank.baselines.blocks.treatment import By, Treatment
 from bayesrank.data.results import Results
 
@@ -53,8 +53,12 @@ class PairTest:
             raise InputError(f"{name} is {'not ' * self.paired}paired. Leave `paired=` out.")
         if self.paired:
             blocks.require_paired(name)
+        else:
+            blocks.require_plain_units(f"Without pairing, {name}")
         if self.key in MEAN_TESTS:
             blocks.require_finite(name)
+        elif blocks.units.weighted:
+            raise InputError(NO_WEIGHTS)
 
     def favours_first(self, effect_size: Floats) -> Bools:
         """Where the effect size speaks for the first of the pair."""
@@ -92,6 +96,9 @@ class PairTest:
 
     def _of_means(self, blocks: Blocks, pair: list[int], ran: Bools) -> TestResult:
         x, y = (-blocks.loss[rows, column] for rows, column in zip(ran.T, pair, strict=True))
+        if blocks.units.weighted:  # the mean of these differences is the weighted mean
+            weight = blocks.weight[ran[:, 0]]
+            x, y = (scores * (weight / weight.mean()) for scores in (x, y))
         options = {"paired": self.paired, "alternative": self.alternative, "rng": self.rng}
         test: Any = bootstrap_test if self.key == "bootstrap" else permutation_test
         return test(x, y, **options, **self.options)
@@ -119,7 +126,7 @@ def _rate_test(key: str, counts: tuple[int, ...], alternative: Alternative) -> T
 def default_test(blocks: Blocks, *, has_target: bool = False, paired: bool | None = None) -> str:
     """Unless the user says otherwise: paired across instances, and unpaired on the runs of one."""
     if blocks.compares_in_rows if paired is None else paired:
-        return "mcnemar" if has_target else "wilcoxon"
+        return "mcnemar" if has_target else "permutation" if blocks.units.weighted else "wilcoxon"
     return "fisher" if has_target else "mann-whitney"
 
 

@@ -15,7 +15,7 @@ from bayesrank._core.arrays import (
     group_starts,
     place_in_group,
 )
-from bayesrank.data.rankings.rankings import ABSENT, Rankings
+from bayesrank.data.rankings.rankings import ABSENT, Rankings, unit_counts
 from bayesrank.data.rankings.unpaired_runs import pick_runs, picks_per_instance
 from bayesrank.data.results import Results
 from bayesrank.data.scores import cell_of_records, record_losses, record_magnitudes
@@ -58,15 +58,16 @@ def to_rankings(
         rows = _joined(parts + _of_unpaired_runs(results, ~paired, tolerance))
 
     count = units.evidence[rows.instance] * (rows.n_runs if units.kind == "run" else rows.share)
-    instances = results.data["instance"].values
+    copies = None
     if units.kind == "run":
         first, unit_index = distinct_rows(np.column_stack([rows.instance, rows.run]).astype(">i8"))
         runs = [*(f"run {label}" for label in results.data["run"].values), "all runs"]
-        named = zip(instances[rows.instance[first]], rows.run[first], strict=True)
+        named = zip(units.labels[rows.instance[first]], rows.run[first], strict=True)
         labels = np.array([f"{name}, {runs[run]}" for name, run in named], dtype=object)
     else:
-        present, unit_index = np.unique(rows.instance, return_inverse=True)
-        labels = instances[present]
+        present, unit_index = np.unique(units.of_instance[rows.instance], return_inverse=True)
+        labels = units.labels[present]
+        copies = units.copies[present] if units.weighted or units.kind == "family" else None
     return Rankings(
         algorithms=results.algorithms,
         order=rows.order.astype(np.int32),
@@ -77,8 +78,8 @@ def to_rankings(
         unit_index=unit_index,
         unit=units.kind,
         unit_labels=labels,
-        # The shares add up to 1 only within rounding, and whole counts should print as such.
-        unit_count=np.round(np.bincount(unit_index, count), 9),
+        unit_count=unit_counts(unit_index, count),
+        unit_copies=copies,
         depth=depth,
     )
 

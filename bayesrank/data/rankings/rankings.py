@@ -27,11 +27,13 @@ class Rankings:
         How much each ranking weighs. Those of one unit add up to its `unit_count`.
     instance_index, unit_index : ndarray of shape (n_rankings,)
         Positions among the instances of the results, and in `unit_labels`.
-    unit : "instance" or "run"
+    unit : "run", "instance" or "family"
         What one unit of evidence is.
     unit_count : ndarray of shape (n_units,)
         How many units each label stands for: 1, unless an ordering came with a count or the runs
-        of an instance are units that cannot be paired.
+        of an instance are units that cannot be paired, or instances have weights.
+    unit_copies : ndarray of shape (n_units,) or None
+        With families or weights, how often each was observed, whatever it weighs.
     """
 
     algorithms: tuple[str, ...]
@@ -45,6 +47,12 @@ class Rankings:
     unit_labels: NDArray[np.object_]
     unit_count: Floats
     depth: int | None
+    unit_copies: Floats | None = None
+
+    @property
+    def copies(self) -> Floats:
+        """How many independent units each label stands for."""
+        return self.unit_count if self.unit_copies is None else self.unit_copies
 
     @property
     def n_entrants(self) -> Ints:
@@ -69,7 +77,7 @@ class Rankings:
         return (starts % self.tied.shape[1])[block], group_sizes(starts, len(opens))[block]
 
     def take(self, keep: Bools) -> "Rankings":
-        """The marked rankings, which must make up whole units."""
+        """The marked rankings. Where they are a part of a family, that weighs what they do."""
         units, unit_index = np.unique(self.unit_index[keep], return_inverse=True)
         return replace(
             self,
@@ -80,5 +88,12 @@ class Rankings:
             instance_index=self.instance_index[keep],
             unit_index=unit_index,
             unit_labels=self.unit_labels[units],
-            unit_count=self.unit_count[units],
+            unit_count=unit_counts(unit_index, self.count[keep]),
+            unit_copies=None if self.unit_copies is None else self.unit_copies[units],
         )
+
+
+def unit_counts(unit_index: Ints, count: Floats) -> Floats:
+    """What each unit weighs. Shares add up only within rounding, and 1 should print as such."""
+    totals = np.bincount(unit_index, count).astype(float)
+    return np.where(totals < 1e-6, totals, np.round(totals, 9))

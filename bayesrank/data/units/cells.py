@@ -1,6 +1,6 @@
 """One score per unit of evidence and algorithm, in long form."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from bayesrank._core.arrays import (
     group_starts,
     place_in_group,
 )
+from bayesrank._core.errors import InputError
 from bayesrank._core.validation import check_choice
 from bayesrank.data.scores import Scores, cell_of_records, record_losses, record_magnitudes
 from bayesrank.data.tie_rule import Places, sort_into_places
@@ -30,8 +31,8 @@ class Cells:
         The share of failed runs where `loss` is `inf`, else 0.
     magnitude : ndarray of shape (n_cells,)
         The size of the inputs behind a derived value, and 0 for a raw score.
-    instance, count : ndarray of shape (n_rows,)
-        Each row's instance, and how often the row was observed.
+    instance, count, weight : ndarray of shape (n_rows,)
+        Each row's (first) instance, how often the row was observed, and what it weighs each time.
     """
 
     n_algorithms: int
@@ -42,6 +43,7 @@ class Cells:
     magnitude: Floats
     instance: Ints
     count: Floats
+    weight: Floats
 
     def places(self, tolerance: float = 0.0) -> Places:
         """The cells of each row, best first."""
@@ -55,7 +57,7 @@ class Cells:
 
     def mean_ranks(self, tolerance: float = 0.0) -> Floats:
         """Each algorithm's mean mid-rank over the rows that it is in; NaN if there are none."""
-        count, ranks = self.count[self.row], self.places(tolerance).mid_ranks()
+        count, ranks = (self.count * self.weight)[self.row], self.places(tolerance).mid_ranks()
         totals = np.bincount(self.algorithm, count * ranks, self.n_algorithms)
         with np.errstate(invalid="ignore"):
             return np.asarray(totals / np.bincount(self.algorithm, count, self.n_algorithms))
@@ -80,7 +82,48 @@ class Cells:
 
 def cells_of(results: Scores, units: Units, how: Summary = "mean") -> Cells:
     """The scores in each of these units."""
-    return run_cells(results) if units.kind == "run" else summarise_runs(results, how)
+    if units.kind == "run":
+        return run_cells(results)
+    cells = summarise_runs(results, how)
+    if units.kind == "family":
+        if results.higher_is_better is None:
+            raise InputError(
+                "The direction differs by instance, so a family has no mean score. Normalise the "
+                "scores first."
+            )
+        return _family_means(cells, units)
+    return replace(cells, weight=units.evidence / units.copies)
+
+
+def _family_means(cells: Cells, units: Units) -> Cells:
+    """A row per family. Means over different instances do not compare, so any gap leaves a gap."""
+    family, n_families = units.of_instance, len(units.labels)
+    keys, cell = np.unique(
+        family[cells.row] * cells.n_algorithms + cells.algorithm, return_inverse=True
+    )
+    row, algorithm = np.divmod(keys, cells.n_algorithms)
+    n_scored = np.bincount(family[np.unique(cells.row)], minlength=n_families)
+    if not (whole := np.bincount(cell) == n_scored[row]).any():
+        raise InputError(
+            "No algorithm has scores on all instances of any family, so families have no mean "
+            'scores to compare. Count gaps as failures with `missing="worst"`, or use `br.fit`.'
+        )
+    share = units.evidence[cells.row] / np.bincount(cell, units.evidence[cells.row])[cell]
+    loss, failed_share = (np.bincount(cell, share * x) for x in (cells.loss, cells.failed_share))
+    magnitude = np.zeros(len(keys))
+    inputs = np.where(np.isfinite(cells.loss), np.abs(cells.loss), 0)
+    np.maximum.at(magnitude, cell, np.maximum(inputs, cells.magnitude))
+    return Cells(
+        n_algorithms=cells.n_algorithms,
+        row=row[whole],
+        algorithm=algorithm[whole],
+        loss=np.where(failed_share > 0, np.inf, loss)[whole],
+        failed_share=np.round(failed_share[whole], 12),  # equal shares must tie
+        magnitude=magnitude[whole],
+        instance=np.unique(family, return_index=True)[1],
+        count=units.copies,
+        weight=np.bincount(family, units.evidence),
+    )
 
 
 def run_cells(results: Scores, run: Ints | None = None) -> Cells:
@@ -99,6 +142,7 @@ def run_cells(results: Scores, run: Ints | None = None) -> Cells:
         magnitude=record_magnitudes(results),
         instance=keys // width,
         count=results.data["count"].values[keys // width],
+        weight=np.ones(len(keys)),
     )
 
 
@@ -132,4 +176,5 @@ def summarise_runs(results: Scores, how: Summary = "mean") -> Cells:
         magnitude=np.maximum(magnitude, np.where(n_runs > 1, inputs, 0.0)),
         instance=np.arange(len(results.instances)),
         count=data["count"].values,
+        weight=np.ones(len(results.instances)),
     )
