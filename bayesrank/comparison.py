@@ -86,7 +86,8 @@ def compare(
 ) -> Comparison:
     """Run the classical rank tests on the data of a fit, and mark where the answers differ.
 
-    The tests treat repeated runs, gaps and ties as the fit does.
+    The tests treat repeated runs, gaps, ties and families as the fit does. They cannot weigh
+    instances, so a fit with `instance_weights=` is refused.
 
     Parameters
     ----------
@@ -115,6 +116,8 @@ def compare(
         combine_runs=None if settings.combine_runs == "weight" else settings.combine_runs,
         missing=settings.missing,
         tolerance=settings.tolerance,
+        families=settings.families,
+        instance_weights=settings.instance_weights,
     )
     threshold, reference = 1 - alpha / 2, classical.control or classical.mean_ranks.index[0]
     pairs = _pairs(fit, classical, threshold)

@@ -15,6 +15,7 @@ from bayesrank._version import __version__
 from bayesrank.data.merging import merge
 from bayesrank.data.rankings.from_scores import CombineRuns
 from bayesrank.data.results import Results
+from bayesrank.data.units.table import InstanceWeights
 from bayesrank.models.caveats import data_warnings
 from bayesrank.models.evidence import Evidence
 from bayesrank.models.options import Names, Prior, Shares, checked_evidence, options_of, same_strata
@@ -43,6 +44,8 @@ def fit(
     independent: bool = False,
     shares: Shares = "equal",
     covariates: Names = None,
+    families: Names = None,
+    instance_weights: InstanceWeights = None,
     chains: int = 4,
     draws: int = 1000,
     rng: Seed = None,
@@ -82,6 +85,12 @@ def fit(
         How much each stratum counts overall. Keys are the descriptors' values.
     covariates : str or sequence of str, optional
         Numeric descriptors in which the log-weights are linear, such as "log(size)".
+    families : str or sequence of str, optional
+        Descriptors whose values group instances that resemble each other. The family is then the
+        unit of evidence: each of its m instances weighs 1/m, and answers are about a new family.
+    instance_weights : str or mapping, optional
+        How much each instance matters: a descriptor, or a positive number by instance. Only their
+        ratios count, since they are scaled to add up to Kish's effective size.
     chains, draws : int
         The number of chains, and of draws in each.
     rng : int or numpy.random.Generator, optional
@@ -123,6 +132,8 @@ def build_model(
     independent: bool = False,
     shares: Shares = "equal",
     covariates: Names = None,
+    families: Names = None,
+    instance_weights: InstanceWeights = None,
     **reading: object,
 ) -> "pm.Model":
     """The `pymc.Model` that `fit` samples with the same options, to sample or extend yourself.

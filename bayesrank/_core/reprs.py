@@ -26,7 +26,7 @@ class Printable:
             return "\n\n".join(
                 textwrap.fill(part, _WIDTH, break_on_hyphens=False)
                 if isinstance(part, str)
-                else part.to_string()
+                else part.to_string(sparsify=False)
                 for part in self._shown()
             )
 

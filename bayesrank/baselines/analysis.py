@@ -69,7 +69,7 @@ class Analysis:
         return success_rates(self.results, target=self.target, **options)
 
     def omnibus(self) -> pd.DataFrame | None:
-        """The test of all algorithms together. With a target or weights, only where it is asked for."""
+        """The test of all algorithms together. With a target or weights, only on request."""
         test, options = self.omnibus_test, self._shared
         if test is None and (self.target is not None or self._weighted):
             return None

@@ -15,7 +15,7 @@ from bayesrank._core.formatting import mark
 from bayesrank._core.options import Keywords
 from bayesrank.anytime.analysis import notes_on, treatment_of
 from bayesrank.anytime.best_curves import budget_range
-from bayesrank.cli.flags import model_options
+from bayesrank.cli.flags import model_options, values_of
 from bayesrank.cli.messages import with_flags
 from bayesrank.cli.output import MACHINE_FORMATS, print_remark, print_table
 from bayesrank.data.results import Results
@@ -30,7 +30,7 @@ _PAIR = ("effort", "algorithm", "opponent")
 
 def show(results: Results, arguments: argparse.Namespace) -> None:
     """Print what `--show` names."""
-    notes = notes_on(results, arguments.unit, arguments.efforts)
+    notes = notes_on(results, arguments.unit, arguments.efforts, model_options(arguments))
     view, format = arguments.show, arguments.format
     if arguments.best_for is None and (view == "choice" or arguments.factor != 1):
         raise InputError("The choice of an algorithm needs a budget. Give it in `best_for=`.")
@@ -142,8 +142,8 @@ class _Views:
 
     @cached_property
     def _quality(self) -> xr.Dataset:
-        statistic, seed = self.arguments.statistic, self.arguments.rng
-        return anytime.quality_curves(self.results, statistic=statistic, rng=seed, **self._along)
+        options = values_of(self.arguments, ["statistic", "families", "rng"])
+        return anytime.quality_curves(self.results, **options, **self._along)
 
     @cached_property
     def _success(self) -> xr.Dataset:

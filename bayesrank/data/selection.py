@@ -64,6 +64,11 @@ def descriptor_name(results: Scores, name: str) -> str:
             f"There is no descriptor '{name}', since that column was left out. To keep it, read "
             f'the results with `descriptors="{name}"`.'
         )
+    if not alike and name in results.algorithms:
+        raise InputError(
+            f"'{name}' was read as an algorithm. If it describes the instances, name it in "
+            "`descriptors=`."
+        )
     if len(alike) != 1:
         raise unknown_name("descriptor", name, dict.fromkeys(known))
     return str(alike[0])

@@ -66,7 +66,7 @@ class Differences:
 
 @dataclass(frozen=True)
 class PairedScores:
-    """The scores of all algorithms on units with these `labels`: families, instances, runs or folds."""
+    """All scores on units with these `labels`: families, instances, runs or folds."""
 
     results: Results
     cells: Cells

@@ -7,7 +7,7 @@ from bayesrank._core.errors import BayesrankWarning, DataWarning, listing
 from bayesrank._core.notes import advised, of_kind
 from bayesrank.data.rankings.gaps import gaps_text
 from bayesrank.data.reading import NO_SCORE
-from bayesrank.data.units.table import paired_instances
+from bayesrank.data.units.table import paired_instances, units_of
 from bayesrank.models.evidence import Evidence
 
 
@@ -40,7 +40,21 @@ def data_warnings(evidence: Evidence) -> list[BayesrankWarning]:
                 'For those, omit `combine_runs="pool"`.',
             )
         )
+    if settings.by and settings.instance_weights is not None and settings.shares is None:
+        messages += _weights_between_strata(evidence)
     return [DataWarning(message) for message in messages]
+
+
+def _weights_between_strata(evidence: Evidence) -> list[str]:
+    results, stratum = evidence.results, evidence.model.stratum_of_instance
+    unweighted = units_of(results, families=evidence.settings.families).importance
+    means = np.bincount(stratum, evidence.units.importance) / np.bincount(stratum, unweighted)
+    message = advised(
+        "The instance weights differ between strata, but act only within each, and the strata "
+        "count equally.",
+        'To count them by their total weight, pass `shares="observed"`.',
+    )
+    return [] if np.allclose(means, means[0], atol=0) else [message]
 
 
 def _unequal_runs(evidence: Evidence) -> list[str]:

@@ -12,7 +12,7 @@ from bayesrank._core.errors import InputError
 from bayesrank.data.results import Results
 from bayesrank.data.selection import descriptor_name
 from bayesrank.models.families import FAMILIES, Family
-from bayesrank.models.groups import Focus, Groups, grouped
+from bayesrank.models.groups import Focus, Groups, grouped, importance_of
 from bayesrank.models.parameters import UNSEEN, Basis, Part, Variable
 from bayesrank.models.settings import Settings
 from bayesrank.models.terms import TERMS, CovariatesTerm, Intercept, StrataTerm, Term
@@ -146,7 +146,7 @@ def describe(results: Results, settings: Settings) -> Model:
     found = [each for kind in TERMS.values() if (each := kind.of(results, settings))]
     # Groups are sorted by stratum first, which is the last term's column.
     columns = {name: column for _, own in reversed(found) for name, column in own.items()}
-    groups = grouped(columns, results.data["count"].values)
+    groups = grouped(columns, importance_of(results, settings))
     for term, _ in found:
         groups = replace(groups, shares=term.shares(groups))
     family, terms = FAMILIES[settings.model](), tuple(term for term, _ in found)

@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from bayesrank.data.descriptors.strata import stratify
 from bayesrank.data.rankings.from_scores import to_rankings
 from bayesrank.data.rankings.gaps import gaps_as_failures
 from bayesrank.data.rankings.rankings import Rankings
 from bayesrank.data.results import Results
+from bayesrank.data.units.table import Units, units_of
 from bayesrank.models.description import Model, describe
 from bayesrank.models.settings import Settings
 
@@ -25,20 +27,29 @@ class Evidence:
         """The results with `missing=` applied."""
         return _ranked(self.results, self.settings)
 
+    @cached_property
+    def units(self) -> Units:
+        """The units of evidence, by instance."""
+        return _units(self.ranked_results, self.settings)
+
 
 def evidence_of(results: Results, settings: Settings) -> Evidence:
     """Describe the model, and rank the scores."""
-    model, combine_runs = describe(results, settings), settings.combine_runs
-    # A stratum of one instance has weights of its own, of which its runs are the evidence.
-    if model.by_instance and combine_runs == "weight":
-        combine_runs = "pool"
+    model, ranked = describe(results, settings), _ranked(results, settings)
     rankings = to_rankings(
-        _ranked(results, settings),
+        ranked,
         depth=settings.depth,
-        combine_runs=combine_runs,
+        combine_runs=settings.combine_runs,
         tolerance=settings.tolerance,
+        units=_units(ranked, settings),
     )
     return Evidence(results=results, settings=settings, model=model, rankings=rankings)
+
+
+def _units(results: Results, settings: Settings) -> Units:
+    strata = stratify(results, settings.by) if settings.by else None
+    grouping = settings.families, settings.instance_weights
+    return units_of(results, settings.combine_runs, strata, *grouping)
 
 
 def _ranked(results: Results, settings: Settings) -> Results:

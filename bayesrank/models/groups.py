@@ -6,6 +6,9 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from bayesrank._core.arrays import Floats, Ints
+from bayesrank.data.results import Results
+from bayesrank.data.units.table import units_of
+from bayesrank.models.settings import Settings
 
 UNCOVERED = -1
 
@@ -56,7 +59,7 @@ class Groups:
     columns : mapping of arrays of shape (n_groups,)
         What the terms tell groups apart by: the stratum, and each covariate.
     sizes : ndarray of shape (n_groups,)
-        How many instances of the study each stands for.
+        How much of the study each stands for: the importance of its instances.
     of_instance : ndarray of shape (n_instances,)
         The group of each instance of the whole study, or `UNCOVERED`.
     """
@@ -88,6 +91,11 @@ class Groups:
             shares=shares / shares.sum() if shares.any() else merged.shares,
             of_instance=renumbered[self.of_instance],
         )
+
+
+def importance_of(results: Results, settings: Settings) -> Floats:
+    """How much each instance counts: by its count, its weight and the size of its family."""
+    return units_of(results, "mean", None, settings.families, settings.instance_weights).importance
 
 
 def grouped(columns: Mapping[str, np.ndarray], counts: Floats) -> Groups:

@@ -9,14 +9,18 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from bayesrank._core.arrays import Floats
 from bayesrank._core.errors import InputError, listing, unknown_name
 from bayesrank._core.options import Option
 from bayesrank._core.validation import check_choice, check_nonnegative
 from bayesrank.data.descriptors.strata import Strata, stratify, value_text
+from bayesrank.data.normalisation import per_instance
 from bayesrank.data.rankings.gaps import count_gaps, never_ran
 from bayesrank.data.results import Results
 from bayesrank.data.selection import as_list, descriptor_name, positions_of, subset
+from bayesrank.data.units.table import InstanceWeights
 from bayesrank.models.evidence import Evidence, evidence_of
+from bayesrank.models.groups import importance_of
 from bayesrank.models.settings import FIT_OPTIONS, OPTION_OF_SETTING, Settings, check_names
 from bayesrank.models.terms import StrataTerm
 
@@ -53,11 +57,13 @@ def checked_evidence(results: Results, options: Mapping[str, object]) -> Evidenc
         results = replace(results, reading=reading)
         if concentrations != "learned":
             concentrations = tuple(np.array(concentrations)[ran].tolist())
+    given["instance_weights"] = _instance_weights(given["instance_weights"], results)
     settings = Settings(prior=concentrations, **given)
     strata = stratify(results, settings.by) if settings.by else None
     _check_structure(results, settings, strata, shares)
     if strata:
-        settings = replace(settings, shares=_shares(shares, strata, results))
+        sizes = np.bincount(strata.of_instance, importance_of(results, settings))
+        settings = replace(settings, shares=_shares(shares, strata, sizes))
     evidence = evidence_of(results, settings)
     _check_size(evidence)
     return evidence
@@ -92,6 +98,14 @@ def _checked(option: Option, value: Any, results: Results) -> Any:
     if option.refers_to == "descriptors":
         value = tuple(dict.fromkeys(descriptor_name(results, name) for name in value))
     return value
+
+
+def _instance_weights(weights: InstanceWeights, results: Results) -> InstanceWeights:
+    """As they can be saved: a descriptor's own name, or a plain number by instance."""
+    if isinstance(weights, Mapping | pd.Series):
+        numbers = per_instance(results, weights, "instance_weights").tolist()
+        return dict(zip(results.instances, numbers, strict=True))
+    return descriptor_name(results, weights) if isinstance(weights, str) else weights
 
 
 def _concentrations(
@@ -164,12 +178,12 @@ def _check_size(evidence: Evidence) -> None:
         )
 
 
-def _shares(shares: Shares, strata: Strata, results: Results) -> tuple[float, ...] | None:
+def _shares(shares: Shares, strata: Strata, sizes: Floats) -> tuple[float, ...] | None:
     if isinstance(shares, str):
         check_choice("shares", shares, ("equal", "observed"))
         if shares == "equal":
             return None
-        shares = np.bincount(strata.of_instance, results.data["count"].values)
+        shares = sizes
     if isinstance(shares, Mapping | pd.Series):
         values = _shares_by_name(dict(shares.items()), strata)
     else:

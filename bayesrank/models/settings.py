@@ -5,7 +5,7 @@ a field here, and its line to the signatures of `fit` and `build_model`. Fits th
 without it take its default. Nothing here may import pandas, or `--help` would wait for it.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import MISSING, dataclass, field, fields, replace
 from functools import partial
 from typing import Any, Literal
@@ -120,6 +120,18 @@ class Settings:
         check=check_names,
         refers_to="terms",
         kept=(),
+    )
+    families: tuple[str, ...] = _declare(
+        None,
+        "Families",
+        "descriptors of instances that resemble each other; each family then counts once",
+        NAMES,
+        check=check_names,
+        refers_to="descriptors",
+        kept=(),
+    )
+    instance_weights: str | Mapping[str, float] | None = _declare(
+        None, "Instance weights", "a descriptor that says how much each instance matters"
     )
     chains: int = _declare(
         4, "Chains", "the number of chains", WHOLE_NUMBER, section="sampling", check=check_count

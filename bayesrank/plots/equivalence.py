@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
 from matplotlib.patches import Patch
 
-from bayesrank._core.formatting import format_count, format_probability
+from bayesrank._core.formatting import counted, format_probability
 from bayesrank.magnitude.outcomes import CorrelatedTResult, PairResult, SimplexResult
 from bayesrank.plots.arguments import Placing, check_kind, with_shared_options
 from bayesrank.plots.heatmaps import SHADES
@@ -112,4 +112,4 @@ def _outcomes(result: PairResult) -> list[tuple[str, str]]:
 
 def _note(result: PairResult) -> str:
     rope = f" Differences up to {result.rope:g} count as equivalent." if result.rope else ""
-    return f"{result.test} on {format_count(result.n)} {result.unit}s; {result.direction}.{rope}"
+    return f"{result.test} on {counted(result.n, result.unit)}; {result.direction}.{rope}"

@@ -52,10 +52,11 @@ def wins_block(
     table = summary[["win_share", *MODEL_FREE_COLUMNS]].dropna()
     by_stratum = table.index.nlevels > 1
     pooled = ", whatever the shares of the strata" * bool(settings.by and not by_stratum)
+    how_much = "once" if settings.instance_weights is None else "by its weight"
     caption = (
         f"Free of the model: the share of wins, its {interval_text(level, 'equal-tailed')} by the "
         "Bayesian bootstrap, and the probability of having the largest true share. Each "
-        f"{unit} counts once{pooled}."
+        f"{unit} counts {how_much}{pooled}."
     )
     if not by_stratum:
         table = table.sort_values("win_share", ascending=False, kind="stable")
@@ -108,4 +109,17 @@ def _evidence_text(state: FitState) -> str:
     instances = counted(n_instances, "instance")
     if state.rankings.unit == "run":
         return f" in {counted(state.rankings.unit_count.sum(), 'run')} on {instances}"
+    settings, units = state.evidence.settings, state.evidence.units
+    if settings.families:
+        instances += f" in {counted(len(state.rankings.copies), 'family')}"
+        instances += f" by {', '.join(settings.families)}"
+    if units.weighted:
+        size = counted(round(units.evidence[state.covered].sum(), 1), units.kind)
+        instances += f", with {weights_text(settings)} that leave an effective size of {size}"
     return f" on {instances}"
+
+
+def weights_text(settings: Settings) -> str:
+    """Where the instance weights come from."""
+    given = settings.instance_weights
+    return f"weights from {given}" if isinstance(given, str) else "given weights"

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from types import MappingProxyType
-from typing import Any, Literal
+from typing import Any
 
 import pandas as pd
 import xarray as xr
@@ -15,6 +15,7 @@ from bayesrank._core.errors import BayesrankWarning, InputError
 from bayesrank._core.validation import Seed, check_count, check_probability
 from bayesrank.data.results import Results
 from bayesrank.data.selection import positions_of
+from bayesrank.data.units.table import Unit
 from bayesrank.models.caveats import data_warnings
 from bayesrank.models.families import ranks
 from bayesrank.models.settings import Settings
@@ -36,7 +37,7 @@ class Fit:
     """The posterior of a study. Get one from `bayesrank.fit` or `bayesrank.load`.
 
     "Best" has two meanings. `prob_best`, and whatever speaks of beating, ranks and orders, is
-    about a *new instance* (a new run, where `unit` is "run"), whose outcome stays uncertain however
+    about a *new instance* (or run or family, as `unit` says), whose outcome stays uncertain however
     much data there is. Whatever has "strong" or "strength" in its name is about the *order of the
     weights*, which more data settles. Tables list the algorithms by falling `prob_best`.
     """
@@ -65,7 +66,7 @@ class Fit:
         return MappingProxyType(self._state.versions)
 
     @property
-    def unit(self) -> Literal["instance", "run"]:
+    def unit(self) -> Unit:
         """The unit of evidence, and so what "a new one" means in the answers."""
         return self._state.evidence.rankings.unit
 
@@ -407,7 +408,7 @@ class Fit:
         return arviz_container({**groups, "log_likelihood": log_likelihood_group(state)})
 
     def influence(self) -> Influence:
-        """The answer with each instance (each run, where `unit` is "run") left out in turn."""
+        """The answer with each unit of evidence left out in turn."""
         return influence(self._state)
 
     def prior_sensitivity(
@@ -430,7 +431,7 @@ class Fit:
         risk: float = 0.01,
         rng: Seed = None,
     ) -> Plan:
-        """How many more instances would probably settle the lead, and who can be dropped now.
+        """How many more units would probably settle the lead, and who can be dropped now.
 
         Parameters
         ----------

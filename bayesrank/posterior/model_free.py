@@ -35,9 +35,12 @@ def prob_most_wins(wins: Means, seed: int) -> Floats:
     if not (k := len(compared)):
         return probabilities
     sizes = wins.sizes if wins.sizes.shape[1] == 1 else wins.sizes[:, compared]
+    # The pseudo-unit weighs as much as a typical one, which need not be 1 with families.
+    typical = (wins.copies @ (sizes * sizes)).sum() / (wins.copies @ sizes).sum()
+    prior = np.full((k, sizes.shape[1]), typical)
     shares = Means(
-        sparse.vstack([wins.totals[:, compared], sparse.eye_array(k)], format="csr"),
-        sparse.vstack([sizes, sparse.csr_array(np.ones((k, sizes.shape[1])))], format="csr"),
+        sparse.vstack([wins.totals[:, compared], typical * sparse.eye_array(k)], format="csr"),
+        sparse.vstack([sizes, sparse.csr_array(prior)], format="csr"),
         np.append(wins.copies, np.full(k, 1 / k)),
     ).draws(np.random.default_rng(seed))
     largest = shares >= shares.max(axis=1, keepdims=True) - _SAME_SHARE
@@ -89,7 +92,7 @@ def _units(rankings: Rankings, keep: Bools) -> tuple[sparse.csr_array, Floats]:
         # The rankings of unpaired runs are what single runs may show, and not parts of one unit.
         unit, copies = np.arange(len(rankings.count)), rankings.count
     else:
-        unit, copies = rankings.unit_index, rankings.unit_count
+        unit, copies = rankings.unit_index, rankings.copies
     rows = np.flatnonzero(keep & (rankings.count > 0))
     used, position = np.unique(unit[rows], return_inverse=True)
     weights = rankings.count[rows] / copies[unit[rows]]

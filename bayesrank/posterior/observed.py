@@ -54,9 +54,9 @@ def n_compared(rankings: Rankings) -> Floats:
 
 
 def mean_rank(state: FitState) -> Floats:
-    """The mean mid-rank over the covered instances, after averaging runs."""
+    """The mean mid-rank over the covered instances, after averaging runs, by their weights."""
     cells = summarise_runs(state.evidence.ranked_results)
-    covered = replace(cells, count=cells.count * state.covered)
+    covered = replace(cells, count=state.evidence.units.evidence * state.covered)
     return covered.mean_ranks(state.evidence.settings.tolerance)
 
 

@@ -31,7 +31,7 @@ _ERROR = 0.01
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Plan(Printable):
-    """What more instances (runs, where `unit` is "run") would bring. Get one from `Fit.plan`.
+    """What more instances (or runs or families, as `unit` says) would bring. From `Fit.plan`.
 
     The lead is *settled* once some algorithm's `prob_strongest` reaches `probability`.
 
@@ -53,7 +53,7 @@ class Plan(Printable):
     probability, assurance, risk : float
         As given to `Fit.plan`.
     unit : str
-        "instance" or "run".
+        "instance", "run" or "family".
     caption : str
         The study's size, direction and scope.
     """

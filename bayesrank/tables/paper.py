@@ -19,6 +19,7 @@ from bayesrank._core.formatting import (
     format_percent,
     format_pvalue,
     mark,
+    plural,
 )
 from bayesrank._core.validation import check_choice
 from bayesrank.data.results import Results
@@ -128,8 +129,8 @@ def pairs(
     caption = (
         f"Pairs among {fit.caption(level=level, interval=interval)} P(beats) is the probability "
         "that the algorithm ranks above its opponent, and P(stronger) that it has the larger "
-        f"weight. Wins, ties and losses are observed, in {fit.unit}s. The win rate counts a tie "
-        "as half, and its interval is the Bayesian bootstrap's, free of the model."
+        f"weight. Wins, ties and losses are observed, in {plural(fit.unit)}. The win rate counts "
+        "a tie as half, and its interval is the Bayesian bootstrap's, free of the model."
     )
     return _render(frame, format, caption, label, level)
 

@@ -105,9 +105,9 @@ class Treatment:
         """A row for each time that a unit with any score was observed."""
         how: Summary = "median" if self.combine_runs == "median" else "mean"
         cells = cells_of(results, units, how)
-        if (odd := cells.count % 1 > 0).any():
+        if (odd := results.descriptors.index[cells.instance[cells.count % 1 > 0]]).size:
             raise InputError(
-                f"The count of {listing(results.descriptors.index[cells.instance[odd]])} is not a whole number. "
+                f"The count of {listing(odd)} is not a whole number. "
                 "The classical tests need to know how often each ordering was observed."
             )
         scored = np.bincount(cells.row, ~np.isnan(cells.loss), len(cells.count)) > 0

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from bayesrank._core.arrays import Bools, Floats, distinct_rows, group_sizes, group_starts
+from bayesrank._core.arrays import Bools, Floats, Ints, distinct_rows, group_sizes, group_starts
 from bayesrank._core.errors import InputError
 from bayesrank.data.descriptors.strata import Strata, stratify
 from bayesrank.data.normalisation import per_instance
@@ -35,7 +35,7 @@ class Units:
     of_instance : ndarray of shape (n_instances,)
         Positions in `labels`.
     importance : ndarray of shape (n_instances,)
-        How much each instance counts in a mean: its count, times its weight, over its family's size.
+        How much each instance counts in a mean: count times weight, over its family's size.
     evidence : ndarray of shape (n_instances,)
         How many units it amounts to: `importance`, scaled to Kish's effective size in each stratum.
     """

@@ -11,7 +11,7 @@ from bayesrank._core.formatting import joined
 from bayesrank.data.descriptors.strata import stratify, value_text
 from bayesrank.data.results import Results
 from bayesrank.data.selection import as_list, matching_instances
-from bayesrank.models.groups import Focus, Groups
+from bayesrank.models.groups import Focus, Groups, importance_of
 from bayesrank.models.parameters import UNSEEN, Basis, Part, Variable, spread
 from bayesrank.models.settings import Settings
 from bayesrank.models.terms.term import Columns, Term
@@ -43,7 +43,7 @@ class StrataTerm(Term):
         if not settings.by:
             return None
         strata = stratify(results, settings.by)
-        sizes = np.bincount(strata.of_instance, results.data["count"].values)
+        sizes = np.bincount(strata.of_instance, importance_of(results, settings))
         shares = np.array(settings.shares or np.ones(len(sizes)))
         term = cls(
             by=settings.by,

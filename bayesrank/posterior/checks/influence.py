@@ -9,7 +9,7 @@ from scipy.special import softmax
 
 from bayesrank._core.arrays import Floats, spans
 from bayesrank._core.errors import InputError, listing
-from bayesrank._core.formatting import format_probability, mark
+from bayesrank._core.formatting import format_probability, mark, plural
 from bayesrank._core.reprs import Printable, Section
 from bayesrank.data.rankings.rankings import Rankings
 from bayesrank.models.groups import Focus
@@ -75,7 +75,7 @@ class Influence(Printable):
         if self.decisive:
             lead = f"Another would lead without any one of {listing(self.decisive, 5)}."
         return [
-            f"{self.caption} The {unit}s that sway the answer most, and the answer for "
+            f"{self.caption} The {plural(unit)} that sway the answer most, and the answer for "
             f"'{self.leader}' without each:",
             self.table.head(_SHOWN_UNITS).drop(columns="method"),
             f"'{self.leader}' has prob_best {format_probability(self.prob_best)}, and between "

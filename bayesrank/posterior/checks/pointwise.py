@@ -11,7 +11,7 @@ from bayesrank.posterior.state import FitState
 
 def copies_of(rankings: Rankings) -> np.ndarray:
     """How many units each label stands for, in whole ones."""
-    return np.ceil(rankings.unit_count).astype(int)
+    return np.ceil(rankings.copies).astype(int)
 
 
 def one_unit_log_likelihood(state: FitState, rankings: Rankings) -> Floats:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from bayesrank._core.arrays import Ints
-from bayesrank._core.formatting import counted, format_percent
+from bayesrank._core.formatting import counted, format_percent, plural
 from bayesrank.data.rankings.rankings import Rankings
 from bayesrank.models.terms import Intercept, StrataTerm
 from bayesrank.posterior.checks.counts import ALPHA, Counts
@@ -60,7 +60,7 @@ def _finding(rankings: Rankings, counts: Counts, misfits: Ints) -> str:
 
     parts = [
         f"'{names[first]}' comes first on {format_percent(observed[first])} of its "
-        f"{rankings.unit}s, where the model expects {percent(expected[first])}",
+        f"{plural(rankings.unit)}, where the model expects {percent(expected[first])}",
         *(
             f"'{names[a]}' on {format_percent(observed[a])}, not {percent(expected[a])}"
             for a in others

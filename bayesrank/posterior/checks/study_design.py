@@ -65,7 +65,7 @@ def rankings_as_trials(state: FitState) -> Rankings:
     ranking model, so together they count as one trial.
     """
     rankings, evidence = state.rankings, state.evidence
-    if rankings.unit == "instance" or len(evidence.results.instances) == 1:
+    if rankings.unit != "run" or len(evidence.results.instances) == 1:
         return rankings
     if evidence.model.by_instance:
         return rankings

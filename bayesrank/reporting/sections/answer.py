@@ -3,14 +3,16 @@
 from collections.abc import Iterator
 
 from bayesrank._core.errors import DataWarning, InputError, ModelWarning
-from bayesrank._core.formatting import format_count, format_percent, joined
+from bayesrank._core.formatting import format_count, format_percent, joined, plural
 from bayesrank._core.notes import advised, note_of, of_kind, together, without_kind
 from bayesrank._core.reprs import counted
 from bayesrank.anytime.best_curves import SURE
 from bayesrank.data.reading import holds_battles
 from bayesrank.data.traces.steps import effort_kind
+from bayesrank.data.units.resemblance import likely_families
+from bayesrank.models.terms import CovariatesTerm
 from bayesrank.posterior.checks import kinds
-from bayesrank.posterior.fit import state_of
+from bayesrank.posterior.fit import Fit, state_of
 from bayesrank.reporting.document import Block, Notice, paragraph
 from bayesrank.reporting.findings import DataFindings, Findings
 from bayesrank.reporting.sections import classical, effort, strata
@@ -55,6 +57,7 @@ def blocks(study: DataFindings, findings: Findings | None) -> Iterator[Block]:
         if any(others):
             yield paragraph(*others)
         yield from _doubts(findings)
+        yield from _unnamed_families(findings.fit)
         yield from effort.doubts(study)
     yield from _few_observations(study, findings)
     traces = study.results.traces
@@ -146,6 +149,25 @@ def _doubts(findings: Findings) -> Iterator[Notice]:
     yield from (Notice(note_of(doubt)) for doubt in warnings if isinstance(doubt, DataWarning))
 
 
+def _unnamed_families(fit: Fit) -> Iterator[Notice]:
+    if fit.unit != "instance":
+        return
+    evidence = state_of(fit).evidence
+    covariates = evidence.model.find(CovariatesTerm)
+    known = [each.descriptor for each in covariates.covariates] if covariates else []
+    alike = likely_families(evidence.ranked_results, evidence.model.stratum_of_instance, known)
+    if alike:
+        name = alike.descriptor
+        finding = (
+            f"Instances with the same {name} resemble each other: an algorithm's ranks on them "
+            f"have a correlation of {alike.correlation:.2f}. The answer counts them as "
+            f"independent, so it holds for these {alike.n_families:,} values of {name}, and is too "
+            "sure of others."
+        )
+        remedy = f'For a claim about others, pass `families="{name}"`.'
+        yield Notice(advised(finding, remedy), "caution")
+
+
 def _few_observations(study: DataFindings, findings: Findings | None) -> Iterator[Notice]:
     if findings is None:
         counts = study.counts
@@ -166,13 +188,13 @@ def _few_observations(study: DataFindings, findings: Findings | None) -> Iterato
     elif n_thin := sum(size < FEWEST_OBSERVATIONS for size in sizes):
         yield Notice(
             f"{n_thin:,} of the {len(sizes):,} algorithms {'has' if n_thin == 1 else 'have'} "
-            f"{few} ({unit}s), the fewest being {format_count(min(sizes))}. The prior matters for "
-            "those."
+            f"{few} ({plural(unit)}), the fewest being {format_count(min(sizes))}. The prior "
+            "matters for those."
         )
     elif findings is not None and findings.strata is not None:
         per_stratum = findings.strata["n"].groupby("stratum").max()
         if n_thin := int((per_stratum < FEWEST_OBSERVATIONS).sum()):
             yield Notice(
                 f"{n_thin:,} of the {len(per_stratum):,} strata {'has' if n_thin == 1 else 'have'} "
-                f"{few} ({unit}s), so the answers there lean on the prior."
+                f"{few} ({plural(unit)}), so the answers there lean on the prior."
             )

@@ -6,7 +6,7 @@ import pandas as pd
 
 from bayesrank import plots
 from bayesrank._core.errors import InputError, listing
-from bayesrank._core.formatting import format_count, format_estimate, format_frame, joined
+from bayesrank._core.formatting import format_count, format_estimate, format_frame, joined, plural
 from bayesrank._core.reprs import counted
 from bayesrank.posterior.checks import Check, Influence, PriorSensitivity
 from bayesrank.reporting.document import Block, paragraph
@@ -38,7 +38,7 @@ def blocks(findings: Findings) -> Iterator[Block]:
         yield from _prior(findings, sensitivity)
     influence = or_refusal(findings.fit.influence)
     if isinstance(influence, InputError):
-        yield absence(f"The influence of single {findings.fit.unit}s", influence)
+        yield absence(f"The influence of single {plural(findings.fit.unit)}", influence)
     else:
         yield from _influence(findings, influence)
 
@@ -123,14 +123,14 @@ def _influence(findings: Findings, influence: Influence) -> Iterator[Block]:
     if decisive:
         which = "one" if len(decisive) == 1 else f"any one of {len(decisive):,}"
         sentence = (
-            f"Leaving out {which} of the {unit}s ({listing(decisive, 3)}) puts another "
+            f"Leaving out {which} of the {plural(unit)} ({listing(decisive, 3)}) puts another "
             f"algorithm ahead of {influence.leader}."
         )
     yield paragraph(sentence)
     caption = (
-        f"The {unit}s that sway the answer most, with the answer for {influence.leader} without "
-        "each. Influence is the share of P(best) that moves between algorithms. "
+        f"The {plural(unit)} that sway the answer most, with the answer for {influence.leader} "
+        "without each. Influence is the share of P(best) that moves between algorithms. "
         f"{influence.caption}"
     )
     table = influence.table.head(_MOST_INFLUENTIAL).drop(columns="method")
-    yield frame_table("influence", table, caption, fold=f"The most influential {unit}s")
+    yield frame_table("influence", table, caption, fold=f"The most influential {plural(unit)}")

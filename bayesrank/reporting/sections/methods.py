@@ -5,10 +5,11 @@ from typing import TypeAlias
 
 from bayesrank import anytime
 from bayesrank._core.errors import InputError
-from bayesrank._core.formatting import format_percent, joined
+from bayesrank._core.formatting import format_percent, joined, plural
 from bayesrank._core.reprs import counted
 from bayesrank._version import __version__
 from bayesrank.data.reading import holds_battles
+from bayesrank.posterior.display import weights_text
 from bayesrank.posterior.fit import Fit, state_of
 from bayesrank.reporting import references
 from bayesrank.reporting.document import Paragraph, paragraph
@@ -37,6 +38,7 @@ def methods(study: DataFindings, findings: Findings | None) -> Paragraph:
         *opening,
         *_model(findings.fit),
         *_runs(study, findings.fit),
+        *_families_and_weights(findings.fit),
         *_ties_and_gaps(study, findings.fit),
         *_sampling(findings),
         *_check(findings),
@@ -73,6 +75,8 @@ def _runs(study: DataFindings, fit: Fit) -> Parts:
         return
     if fit.unit == "run":
         yield "Each run counted as one unit of evidence."
+    elif fit.settings.families or fit.settings.instance_weights is not None:
+        yield "Every run gave a ranking, and the rankings of an instance shared its weight."
     else:
         yield (
             "The instance was the unit of evidence: every run gave a ranking, and an instance's "
@@ -83,6 +87,22 @@ def _runs(study: DataFindings, fit: Fit) -> Parts:
         yield f"Runs were paired by their ids wherever these matched; otherwise {unpaired}."
     else:
         yield f"Runs had no ids, so {unpaired}."
+
+
+def _families_and_weights(fit: Fit) -> Parts:
+    settings, units = fit.settings, state_of(fit).evidence.units
+    if settings.families:
+        yield (
+            f"The family was the unit of evidence: the instances formed {len(units.labels):,} "
+            f"families by {joined(settings.families)}, and each of a family's m instances "
+            "weighed 1/m."
+        )
+    if units.weighted:
+        yield (
+            f"Instances counted by {weights_text(settings)}, scaled to add up to Kish's effective "
+            f"size{' within each stratum' * bool(settings.by)} ({units.evidence.sum():,.1f} "
+            f"{plural(units.kind)} in all)."
+        )
 
 
 def _ties_and_gaps(study: DataFindings, fit: Fit) -> Parts:

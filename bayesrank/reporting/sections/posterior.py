@@ -5,7 +5,7 @@ from functools import partial
 
 from bayesrank import plots, tables
 from bayesrank._core.errors import InputError
-from bayesrank._core.formatting import format_frame, format_percent, joined
+from bayesrank._core.formatting import format_frame, format_percent, joined, plural
 from bayesrank._core.reprs import counted
 from bayesrank.reporting.document import Block, Notice, ReportTable, paragraph
 from bayesrank.reporting.exhibits import (
@@ -60,8 +60,14 @@ def _duel(findings: Findings) -> str:
     pair = format_frame(findings.pairs.loc[[(first, second)]]).map(spoken).iloc[0]
     unit = findings.fit.unit
     counts = [pair[outcome] for outcome in ("wins", "ties", "losses")]
-    split = ", each split among its runs" if any("." in count for count in counts) else ""
-    record = f" Counted in {unit}s{split}, {first}'s wins, ties and losses are {joined(counts)}."
+    split = f", each split among its {'instances' if unit == 'family' else 'runs'}"
+    if findings.fit.settings.instance_weights is not None:
+        split = " by their weights"
+    elif not any("." in count for count in counts):
+        split = ""
+    record = (
+        f" Counted in {plural(unit)}{split}, {first}'s wins, ties and losses are {joined(counts)}."
+    )
     if not findings.pairs.loc[(first, second), ["wins", "ties", "losses"]].any():
         record = " The two never met, so this rests on their results against others."
     return (
