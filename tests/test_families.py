@@ -10,6 +10,7 @@ from scipy import stats
 import bayesrank as br
 from bayesrank import baselines, magnitude
 from bayesrank.cli.main import main
+from bayesrank.data.units.bootstrap import Means
 
 pytestmark = pytest.mark.filterwarnings("ignore::bayesrank.BayesrankWarning")
 
@@ -83,12 +84,11 @@ def test_weights_give_the_posterior_of_their_effective_size(weighted):
         br.compare(weighted)
 
 
-def test_weighted_intervals_are_those_of_the_weighted_bootstrap(weighted):
-    sizes = np.array([135 / 585, 6 * 135 / 585, 1, 1])
-    draws = np.random.default_rng(1).dirichlet([45, 15, 0.5, 0.5], 100_000) * sizes
-    expected = np.quantile((draws[:, 0] + draws[:, 2]) / draws.sum(axis=1), [0.025, 0.975])
+def test_weights_reach_the_intervals_of_shares_and_pairs(weighted):
+    sizes = np.array([[1.0], [6.0]])
+    expected = Means(sizes * [[1], [0]], sizes, np.array([45, 15])).share_interval(0.95).ravel()
     for row in (weighted.summary().loc["ash"], weighted.pairwise().loc[("ash", "birch")]):
-        assert row[["win_low", "win_high"]].tolist() == pytest.approx(expected, abs=0.015)
+        assert row[["win_low", "win_high"]].tolist() == pytest.approx(expected)
 
 
 def test_both_are_saved_and_kept_by_a_refit(by_family, weighted, tmp_path):

@@ -50,6 +50,16 @@ def test_draws_of_mean_scores_keep_pairing_skew_and_gaps(n_units, kind):
         assert stats.ks_2samp(found @ contrast, expected @ contrast).pvalue > 1e-3
 
 
+@pytest.mark.parametrize(("of_light", "of_heavy"), [(1, 0), (0.5, 0.5), (0.05, 0.5), (0.6, 0.1)])
+def test_intervals_of_weighted_shares_hold_where_heavy_units_differ(of_light, of_heavy):
+    rng, n_studies = np.random.default_rng(4), 2000
+    heavy = rng.random((60, n_studies)) < 0.25
+    won = rng.random(heavy.shape) < np.where(heavy, of_heavy, of_light)
+    sizes, truth = np.where(heavy, 6.0, 1.0), (of_light + 2 * of_heavy) / 3
+    low, high = Means(sizes * won, sizes, np.ones(60)).share_interval(0.95)
+    assert 0.92 < np.mean((low <= truth) & (truth <= high)) < 0.99
+
+
 def test_a_quantity_without_units_is_nan():
     means = Means(np.array([[1.0, 0], [0, 0]]), np.array([[1.0, 0], [1, 0]]), np.ones(2))
     for found in (means.share_interval(0.9), means.draws(np.random.default_rng(0), 10)):
