@@ -46,6 +46,8 @@ def fit(
     covariates: Names = None,
     families: Names = None,
     instance_weights: InstanceWeights = None,
+    factors: Names | bool = None,
+    interactions: Names | bool = None,
     chains: int = 4,
     draws: int = 1000,
     rng: Seed = None,
@@ -91,6 +93,11 @@ def fit(
     instance_weights : str or mapping, optional
         How much each instance matters: a descriptor, or a positive number by instance. Only their
         ratios count, since they are scaled to add up to Kish's effective size.
+    factors : str or sequence of str, optional
+        The components of the algorithms whose effects `Fit.effects` is to give, or "all". The
+        effects and a residual per algorithm take the place of the Dirichlet, and so of `prior`.
+    interactions : str or sequence of str, optional
+        Pairs of those factors, such as "mutation:F", or "all".
     chains, draws : int
         The number of chains, and of draws in each.
     rng : int or numpy.random.Generator, optional
@@ -134,6 +141,8 @@ def build_model(
     covariates: Names = None,
     families: Names = None,
     instance_weights: InstanceWeights = None,
+    factors: Names | bool = None,
+    interactions: Names | bool = None,
     **reading: object,
 ) -> "pm.Model":
     """The `pymc.Model` that `fit` samples with the same options, to sample or extend yourself.
@@ -164,7 +173,7 @@ def refit(earlier: Fit, more: Any, **options: object) -> Fit:
     study, settings = evidence.results, options_of(evidence)
     if "by" in options and not same_strata(evidence, options["by"]):
         settings["shares"] = "equal"  # the earlier ones belong to other strata
-    own = {*settings, "progress", "executor"}
+    own = {*FIT_OPTIONS, "progress", "executor"}
     reading: Keywords = {name: options.pop(name) for name in list(options) if name not in own}
     if not isinstance(more, Results):
         reading = {"higher_is_better": study.higher_is_better, **study.reading.options, **reading}

@@ -7,6 +7,7 @@ import pandas as pd
 
 from bayesrank._core.errors import InputError, warn
 from bayesrank._core.notes import of_kind
+from bayesrank.data.descriptors.strata import value_text
 from bayesrank.data.reading import NO_SCORE, Reading
 from bayesrank.data.results import Results, from_records
 
@@ -62,11 +63,10 @@ def merge(study: Results, added: Results) -> Results:
             f"In the earlier results {study.direction}, and in the added ones {added.direction}. "
             "Read both in one direction."
         )
+    algorithms = list(dict.fromkeys(study.algorithms + added.algorithms))
     return from_records(
-        algorithm=pd.Categorical(
-            records["algorithm"],
-            categories=list(dict.fromkeys(study.algorithms + added.algorithms)),
-        ),
+        algorithm=pd.Categorical(records["algorithm"], categories=algorithms),
+        factors=_joined_factors(parts, algorithms),
         instance=pd.Categorical(records["instance"], categories=facts.index),
         run=pd.Categorical(records["run"], categories=runs.index) if has_ids else None,
         score=records["score"],
@@ -78,6 +78,21 @@ def merge(study: Results, added: Results) -> Results:
             *added.reading.notes, *notes
         ),
     )
+
+
+def _joined_factors(parts: tuple[Results, Results], algorithms: list[str]) -> pd.DataFrame | None:
+    """The factors of both. None is kept if some algorithms came without any."""
+    tables = [part.factors for part in parts if len(part.factors.columns)]
+    if set(algorithms) - {name for table in tables for name in table.index}:
+        return None
+    for name in tables[0].columns.intersection(tables[-1].columns):
+        if len({pd.api.types.is_numeric_dtype(table[name]) for table in tables}) > 1:
+            # Among text such as "auto", numbers were read as text too.
+            tables = [
+                table.assign(**{name: table[name].map(value_text, na_action="ignore")})
+                for table in tables
+            ]
+    return _agreed(tables, "algorithm").reindex(algorithms)
 
 
 def _records(results: Results, among_ids: bool) -> pd.DataFrame:

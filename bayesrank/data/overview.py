@@ -126,6 +126,8 @@ def overview_rows(
         rows[3:] = _battle_rows(results)
     if not results.descriptors.columns.empty:
         rows.append(("Descriptors", listing(results.descriptors.columns, limit)))
+    if not results.factors.columns.empty:
+        rows.append(("Factors", listing(results.factors.columns, limit)))
     if results.traces is not None:
         rows.append(("Traces", f"best so far, along {listing(results.traces.units)}"))
     if results.normalisation is not None:

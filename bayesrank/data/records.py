@@ -56,15 +56,17 @@ def read_records(
     magnitude: ArrayLike | None = None,
     descriptors: pd.DataFrame | None = None,
     run_descriptors: pd.DataFrame | None = None,
+    factors: pd.DataFrame | None = None,
     reading: Reading | None = None,
 ) -> SomeScores:
     """Build results from one entry per record.
 
     Labels given as `pandas.Categorical` are not hashed again, and keep their categories' order.
     `higher_is_better` (unless it is one bool), `count` and the rows of `descriptors` follow the
-    order of the instances, and the rows of `run_descriptors` that of the runs. Without `run`,
-    repeated records are runs that are never paired. Keep the records whose score is blank:
-    they pair the runs of a wide table, and `missing="worst"` counts them as failed.
+    order of the instances, the rows of `run_descriptors` that of the runs, and those of `factors`
+    that of the algorithms. Without `run`, repeated records are runs that are never paired. Keep
+    the records whose score is blank: they pair the runs of a wide table, and `missing="worst"`
+    counts them as failed.
     `magnitude` is, for a derived score, the size of its inputs in the score's own unit.
     """
     scores = as_floats(score)
@@ -116,6 +118,7 @@ def read_records(
         data=data,
         descriptors=_indexed(descriptors, data.indexes["instance"]),
         run_descriptors=_indexed(run_descriptors, data.indexes["run"]),
+        factors=_indexed(factors, data.indexes["algorithm"]),
         reading=reading,
     )
 

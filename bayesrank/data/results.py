@@ -9,6 +9,7 @@ import xarray as xr
 from numpy.typing import ArrayLike
 
 from bayesrank._core.arrays import check_dense
+from bayesrank.data.factors import with_factors
 from bayesrank.data.normalisation import PerInstance, normalise
 from bayesrank.data.orderings import read_orderings, read_ranks
 from bayesrank.data.overview import overview_html, overview_rows, rows_as_text
@@ -33,6 +34,9 @@ class Results(Scores):
         What is known of each instance, such as its size.
     run_descriptors : pandas.DataFrame
         The parts of each run's id, such as repetition and fold.
+    factors : pandas.DataFrame
+        What each algorithm is a combination of: the columns of a composite `algorithm=`, or the
+        parameters of a search.
     reading : Reading
         How the source was read.
     traces : Traces or None
@@ -99,8 +103,17 @@ class Results(Scores):
         instances: str | Iterable[str] | None = None,
         where: Mapping[str, object] | None = None,
     ) -> "Results":
-        """A part of the results. `where` maps descriptors to a value or a list of values."""
+        """A part of the results. `where` maps descriptors or factors to one value or several."""
         return select(self, algorithms, instances, where or {})
+
+    def with_factors(self, table: pd.DataFrame | Mapping[str, Mapping[str, object]]) -> "Results":
+        """The same results with these factors too: a row per algorithm, and a column per factor.
+
+        >>> results = Results.from_orderings([["DE-5", "DE-9"]])
+        >>> results.with_factors({"F": {"DE-5": 0.5, "DE-9": 0.9}}).factors["F"].tolist()
+        [0.5, 0.9]
+        """
+        return with_factors(self, table)
 
     def at(self, effort: float, *, unit: str | None = None) -> "Results":
         """Ordinary results: the best score that each run had reached at `effort`.

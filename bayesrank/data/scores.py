@@ -64,6 +64,7 @@ class Scores:
     data: xr.Dataset
     descriptors: pd.DataFrame
     run_descriptors: pd.DataFrame
+    factors: pd.DataFrame = field(default_factory=pd.DataFrame)
     reading: Reading = field(default_factory=Reading)
     traces: Traces | None = None
     normalisation: Normalisation | None = None

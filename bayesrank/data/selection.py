@@ -84,9 +84,13 @@ def descriptor(results: Scores, name: str) -> pd.Series:
 
 def matching_instances(results: Scores, where: Mapping[str, object]) -> Bools:
     """Which instances have, for every descriptor in `where`, one of the given values."""
-    keep = np.ones(len(results.instances), dtype=bool)
-    for name, wanted in where.items():
-        column = descriptor(results, name)
+    conditions = [(descriptor(results, name), wanted) for name, wanted in where.items()]
+    return _matching(conditions, len(results.instances), "instance")
+
+
+def _matching(conditions: list[tuple[pd.Series, object]], size: int, kind: str) -> Bools:
+    keep = np.ones(size, dtype=bool)
+    for column, wanted in conditions:
         found = np.zeros_like(keep)
         for value in as_list(wanted):
             numeric = pd.api.types.is_numeric_dtype(column) and column.dtype != bool
@@ -95,9 +99,11 @@ def matching_instances(results: Scores, where: Mapping[str, object]) -> Bools:
                 if numeric
                 else column.astype(str) == str(value)
             ).to_numpy(dtype=bool, na_value=False)
+            if value is None and kind == "algorithm":
+                hits = hits | column.isna().to_numpy()
             if not hits.any():
                 raise InputError(
-                    f"No instance has {column.name} = {value}. "
+                    f"No {kind} has {column.name} = {value}. "
                     f"Choose from {listing(column.dropna().unique(), 12)}."
                 )
             found |= hits
@@ -112,9 +118,26 @@ def select(
     where: Mapping[str, object],
 ) -> SomeScores:
     """See `Results.select`."""
-    keep_instance = matching_instances(results, where)
+    factors = {name: factor for name in where if (factor := _factor(results, name)) is not None}
+    keep_instance = matching_instances(results, {n: where[n] for n in where if n not in factors})
     keep_instance &= _named(instances, results.instances, "instance")
-    return subset(results, keep_instance, _named(algorithms, results.algorithms, "algorithm"))
+    conditions = [(factor, where[name]) for name, factor in factors.items()]
+    keep_algorithm = _matching(conditions, len(results.algorithms), "algorithm")
+    keep_algorithm &= _named(algorithms, results.algorithms, "algorithm")
+    return subset(results, keep_instance, keep_algorithm)
+
+
+def _factor(results: Scores, name: str) -> pd.Series | None:
+    """The factor that `name` means, unless a descriptor has as good a claim."""
+    descriptors, factors = [*results.descriptors, "instance"], list(results.factors)
+    for spelt in (str, lambda text: str(text).strip().casefold()):
+        if spelt(name) in map(spelt, descriptors):
+            return None
+        if len(alike := [each for each in factors if spelt(each) == spelt(name)]) == 1:
+            return results.factors[alike[0]]
+    if factors and name not in results.reading.roles:
+        raise unknown_name("descriptor or factor", name, [*descriptors, *factors])
+    return None
 
 
 def subset(results: SomeScores, keep_instance: Bools, keep_algorithm: Bools) -> SomeScores:
@@ -135,6 +158,7 @@ def subset(results: SomeScores, keep_instance: Bools, keep_algorithm: Bools) -> 
         data=data,
         descriptors=results.descriptors.loc[keep_instance],
         run_descriptors=results.run_descriptors.loc[keep_run],
+        factors=results.factors.reindex(data.indexes["algorithm"]),
         traces=None if results.traces is None else results.traces.of_records(records),
         normalisation=(
             None if results.normalisation is None else results.normalisation.of(keep_instance)

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from bayesrank._core.arrays import Ints
+from bayesrank._core.arrays import Floats, Ints
 from bayesrank._core.errors import InputError
 from bayesrank.data.results import Results
 from bayesrank.data.selection import descriptor_name
@@ -87,6 +87,20 @@ class Model:
             return basis
         first_row = groups.columns[STRATUM][:, None] * int(np.prod(self.shape(term.rows)))
         return replace(basis, rows=basis.rows + first_row)
+
+    @cached_property
+    def designs(self) -> dict[str, Floats]:
+        """The matrices from its other dimensions to the algorithms."""
+        return {dim: design for term in self.terms for dim, design in term.designs.items()}
+
+    def by_algorithm(self, part: Part, values: Floats) -> Floats:
+        """What values of a part's variable add to each algorithm."""
+        return values @ self.designs[part.along] if part.along in self.designs else values
+
+    def transposed(self, part: Part, values: Floats, power: int = 1) -> Floats:
+        """The way back, for a gradient, or with a `power` of 2 for a curvature."""
+        design = self.designs.get(part.along)
+        return values if design is None else values @ design.T**power
 
     @property
     def stratum_of_instance(self) -> Ints:

@@ -58,7 +58,12 @@ def checked_evidence(results: Results, options: Mapping[str, object]) -> Evidenc
         if concentrations != "learned":
             concentrations = tuple(np.array(concentrations)[ran].tolist())
     given["instance_weights"] = _instance_weights(given["instance_weights"], results)
-    settings = Settings(prior=concentrations, **given)
+    if given["factors"] and set(concentrations) != {1}:
+        raise InputError(
+            "With `factors=` the weights follow from the effects, so there is no Dirichlet for "
+            "`prior=` to set. Leave one of the two out."
+        )
+    settings = Settings(prior=None if given["factors"] else concentrations, **given)
     strata = stratify(results, settings.by) if settings.by else None
     _check_structure(results, settings, strata, shares)
     if strata:
@@ -74,7 +79,9 @@ def options_of(evidence: Evidence) -> dict[str, Any]:
     settings, strata, results = evidence.settings, evidence.model.find(StrataTerm), evidence.results
     options = {option.name: getattr(settings, name) for name, option in OPTION_OF_SETTING.items()}
     options["shares"] = "equal"
-    if settings.prior != "learned":
+    if settings.prior is None:
+        del options["prior"]
+    elif settings.prior != "learned":
         by_name = dict(zip(results.algorithms, settings.prior, strict=True))
         options["prior"] = by_name if len(set(settings.prior)) > 1 else settings.prior[0]
     if strata and settings.shares:

@@ -49,16 +49,22 @@ class Variable:
 
 @dataclass(frozen=True, kw_only=True)
 class Part:
-    """One summand of the log-weights: basis @ (loading * scale * variable).
+    """One summand of the log-weights: basis @ (loading * scale * variable) @ design.
 
-    The basis is that of the term named `term`. `scale` names the variable's learned spread, if it
-    has one. `loadings` has an entry per stage of the family: 0, 1, or the name of a variable.
+    The basis is that of the term named `term`, and so is the design, which only a variable that is
+    not along the algorithms has. `scale` names the variable's learned spread, if it has one.
+    `loadings` has an entry per stage of the family: 0, 1, or the name of a variable.
     """
 
     term: str
     variable: Variable
     scale: str | None = None
     loadings: tuple[int | str, ...] = (1,)
+
+    @property
+    def along(self) -> str:
+        """The last dimension of its variable."""
+        return self.variable.dims[-1]
 
     @property
     def stage(self) -> int:

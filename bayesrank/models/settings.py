@@ -23,6 +23,10 @@ def check_names(option: str, names: object) -> tuple[str, ...]:
     return () if names is None else (str(names),)
 
 
+def _check_names_or_all(option: str, names: object) -> tuple[str, ...]:
+    return ("all",) * names if isinstance(names, bool) else check_names(option, names)
+
+
 def _check_depth(option: str, depth: object) -> int | None:
     return None if depth is None else check_count(option, depth)
 
@@ -42,8 +46,9 @@ def _declare(default: object, label: str, help: str, syntax: Any = TEXT, **more:
 class Settings:
     """The checked options of a fit. `bayesrank.fit` describes them.
 
-    `prior` holds a concentration per algorithm, or "learned", and `shares` a share per stratum,
-    or None for equal ones. `seed` repeats the draws when it is passed as `rng`.
+    `prior` holds a concentration per algorithm, "learned", or None for a model without a
+    Dirichlet prior. `shares` holds a share per stratum, or None for equal ones.
+    `seed` repeats the draws when it is passed as `rng`.
     """
 
     model: Literal["plackett-luce", "two-stage"] = _declare(
@@ -53,7 +58,7 @@ class Settings:
         section="model",
         choices={"plackett-luce": "Plackett-Luce", "two-stage": "Two-stage"},
     )
-    prior: tuple[float, ...] | Literal["learned"] = _declare(
+    prior: tuple[float, ...] | Literal["learned"] | None = _declare(
         1.0,
         "Prior",
         "Dirichlet concentration: a number, one per algorithm (2,1,1 or A=2,B=1,C=1), or learned",
@@ -132,6 +137,22 @@ class Settings:
     )
     instance_weights: str | Mapping[str, float] | None = _declare(
         None, "Instance weights", "a descriptor that says how much each instance matters"
+    )
+    factors: tuple[str, ...] = _declare(
+        None,
+        "Factors",
+        "the components of the algorithms whose effects to estimate, or all",
+        NAMES,
+        check=_check_names_or_all,
+        kept=(),
+    )
+    interactions: tuple[str, ...] = _declare(
+        None,
+        "Interactions",
+        "pairs of factors, such as mutation:F, or all",
+        NAMES,
+        check=_check_names_or_all,
+        kept=(),
     )
     chains: int = _declare(
         4, "Chains", "the number of chains", WHOLE_NUMBER, section="sampling", check=check_count

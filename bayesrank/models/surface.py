@@ -25,7 +25,7 @@ _MOST_STEPS = 2000
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Mode:
-    """Per part, its scaled coefficients of shape (row, algorithm)."""
+    """Per part, its scaled coefficients of shape (row, the dimension that it is along)."""
 
     coefficients: list[Floats]
     converged: bool = True
@@ -51,20 +51,22 @@ class Surface:
         """Of shape (stage, group, algorithm), up to a constant in each group."""
         parts = self._model.parts
         bases = [_matrix(self._model, part, groups) for part in parts] if groups else self.bases
-        each = list(zip(bases, self._loadings, mode.coefficients, strict=True))
+        added = map(self._model.by_algorithm, parts, mode.coefficients)
+        each = list(zip(bases, self._loadings, added, strict=True))
         stages = range(len(self._model.family.stages))
         return np.array([sum(basis @ (by[s] * x) for basis, by, x in each) for s in stages])
 
     def mode(self, priors: Sequence[Floats], start: Mode) -> Mode:
         """The top, found from `start` in steps of about one standard deviation."""
-        origin = np.concatenate(start.coefficients)
-        ends = np.cumsum([len(x) for x in start.coefficients])
-        rows = list(map(slice, [0, *ends[:-1]], ends))
+        origin = np.concatenate(start.coefficients, axis=None)
+        ends = np.cumsum([x.size for x in start.coefficients])
+        places = np.split(np.arange(len(origin)), ends[:-1])
+        rows = [own.reshape(x.shape) for own, x in zip(places, start.coefficients, strict=True)]
         curvature = [own + prior for own, prior in zip(self.information, priors, strict=True)]
-        unit = 1 / np.sqrt(np.concatenate(curvature))
+        unit = 1 / np.sqrt(np.concatenate(curvature, axis=None))
 
         def unpacked(steps: Floats) -> list[Floats]:
-            point = origin + steps.reshape(origin.shape) * unit
+            point = origin + steps * unit
             return [
                 normalised(point[own]) if _is_dirichlet(part) else point[own]
                 for part, own in zip(self._model.parts, rows, strict=True)
@@ -72,7 +74,7 @@ class Surface:
 
         def depth(steps: Floats) -> tuple[float, Floats]:
             value, gradient = self._log_density(unpacked(steps), priors)
-            return -value, -(gradient * unit).ravel()
+            return -value, -gradient * unit
 
         options = {"gtol": _FLAT_ENOUGH, "ftol": 0, "maxiter": _MOST_STEPS}
         with repeatable_algebra():
@@ -89,7 +91,9 @@ class Surface:
         seen = [family.evidence_on_weights(self._rankings), self._rankings][: len(family.stages)]
         places = [_places_won(rankings, self._group, n_groups) for rankings in seen]
         parts = zip(self._model.parts, self._transposed, strict=True)
-        return [(basis * basis) @ places[part.stage] for part, basis in parts]
+        return [
+            self._model.transposed(p, (basis * basis) @ places[p.stage], 2) for p, basis in parts
+        ]
 
     def discounted(self, position: int, information: Floats, priors: Sequence[Floats]) -> Floats:
         """What is left of the `information` on a part, where strata can stand in for it."""
@@ -107,13 +111,14 @@ class Surface:
         for position, (x, prior) in enumerate(zip(point, priors, strict=True)):
             stages = zip(self._loadings[position], by_stage, strict=True)
             slope = sum(loading * (self._transposed[position] @ own) for loading, own in stages)
+            slope = self._model.transposed(self._model.parts[position], slope)
             if _is_dirichlet(self._model.parts[position]):
                 value += (prior * x).sum()
                 slopes.append(slope + prior - prior.sum(axis=1, keepdims=True) * np.exp(x))
             else:
                 value -= (prior * x**2).sum() / 2
                 slopes.append(slope - prior * x)
-        return value, np.concatenate(slopes)
+        return value, np.concatenate(slopes, axis=None)
 
 
 def _is_dirichlet(part: Part) -> bool:

@@ -127,7 +127,7 @@ class Mixture:
         return orders[best], found[best]
 
     def values(self, part: Part, draw: Ints) -> Floats:
-        """A part's variable times its scale: (draw, row, algorithm)."""
+        """A part's variable times its scale: (draw, row, the dimension that it is along)."""
         values = self._table(part.variable.recorded)[draw]
         return values * self._factor(part.scale or 1, part)[draw][..., None]
 
@@ -156,7 +156,7 @@ class Mixture:
             table = self._table(prefix + part.variable.recorded)
             for rows, weights in zip(basis.rows.T, basis.values.T, strict=True):
                 row = rows[group] if np.ptp(rows) else rows[0]
-                values = table[draw, row]
+                values = self.model.by_algorithm(part, table[draw, row])
                 scale = weights[group] * self._factor(part.scale or 1, part)[draw, row]
                 for stage, loading in enumerate(part.loadings):
                     if loading:
@@ -165,7 +165,7 @@ class Mixture:
         return normalised(total)
 
     def _table(self, name: str) -> Floats:
-        return self.draws[name].reshape(self.n_draws, -1, len(self.model.algorithms))
+        return self.draws[name].reshape(self.n_draws, -1, self.draws[name].shape[-1])
 
     def _factor(self, factor: int | str, part: Part) -> Floats:
         """A number, or a variable without dimensions of its own, as (draw, row of the part)."""

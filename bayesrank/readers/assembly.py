@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from bayesrank._core.arrays import Floats, group_starts, place_in_group
 from bayesrank._core.errors import InputError, listing
@@ -61,6 +62,8 @@ def assemble(plan: ColumnRoles, layout: str | None = None) -> Results:
         records["descriptors"] = describe(_descriptors(plan), rows.instance, decimal)
     if rows.run is not None and len(plan["run"]) > 1:
         records["run_descriptors"] = describe(plan["run"], rows.run, decimal)
+    if rows.algorithm is not None:
+        records["factors"] = _factors(plan, rows.algorithm, decimal)
     records |= {"higher_is_better": higher_is_better, "reading": _reading(plan, layout)}
     if efforts:
         return _with_traces(plan, rows, numbers, efforts, records)
@@ -174,6 +177,19 @@ def _measured(plan: ColumnRoles, column: Column) -> Floats:
 
 def _decimal_mark(plan: ColumnRoles) -> str | None:
     return "," if DECIMAL_COMMA in plan.table.account.notes else plan.options.decimal
+
+
+def _factors(plan: ColumnRoles, algorithms: Labels, decimal: str) -> pd.DataFrame | None:
+    """The parts of a composite name, and the parameters that are the same in all of its rows."""
+    named = {column.name: column for column in plan["algorithm"] if len(plan["algorithm"]) > 1}
+    parameters = {
+        name: column
+        for name, column in plan.parameters.items()
+        if not named and len(Key([algorithms, column.labels], len(plan.table))) == len(algorithms)
+    }
+    columns = named or parameters
+    table = describe(list(columns.values()), algorithms, decimal)
+    return None if table is None else table.set_axis(list(columns), axis=1)
 
 
 def _descriptors(plan: ColumnRoles) -> list[Column]:

@@ -44,6 +44,8 @@ def model_data(model: Model, rankings: Rankings) -> dict[str, NDArray[Any]]:
             data[_rows_name(term.rows)] = basis.rows.astype(np.int32)
             data[_design_name(term.rows)] = basis.values
             data[f"n_{term.rows[0]}"] = np.array(model.shape(term.rows)[0], dtype=np.int32)
+    for dim, design in model.designs.items():
+        data |= {_design_name((dim,)): design, f"n_{dim}": np.array(len(design), dtype=np.int32)}
     return data
 
 
@@ -67,11 +69,13 @@ def build(model: Model, rankings: Rankings) -> Any:
 
 
 def coefficients(graph: Any, part: Part, stage: int) -> Any:
-    """What a part adds to a stage, in the shape of its variable."""
+    """What a part adds to a stage, with the algorithms on the last axis."""
     product = graph[part.variable.recorded]
     for name in (part.scale, part.loadings[stage]):
         if isinstance(name, str):
             product = product * pt.shape_padright(graph[name], len(part.variable.dims))
+    if part.along != "algorithm":
+        product = (product[..., None] * graph[_design_name((part.along,))]).sum(axis=-2)
     return product
 
 

@@ -26,7 +26,7 @@ _ROUNDS, _STEP = 6, 1e-5
 
 def centred(graph: Any, model: Model) -> list[Substitution]:
     """Write each scaled part in terms of the others and of standard normal coordinates."""
-    return [_substitution(graph, model, part) for part in model.parts if part.scale]
+    return [_substitution(graph, model, part) for part in model.parts if _is_centred(part)]
 
 
 def normal_approximation(model: Model, rankings: Rankings, prior: Floats) -> dict[str, Floats]:
@@ -39,13 +39,13 @@ def normal_approximation(model: Model, rankings: Rankings, prior: Floats) -> dic
     mode, priors = _mode_and_priors(model, surface, prior)
     log_weights, data = surface.log_weights(mode), {}
     for position, part in enumerate(model.parts):
-        if not part.scale:
+        if not _is_centred(part):
             continue
         basis, name, own = surface.bases[position], part.variable.name, mode.coefficients[position]
         gradient, curvature, axes = _curvature(surface, log_weights, part, basis)
         curvature = surface.discounted(position, curvature, priors)
         for other in _centred_on(model, part):
-            values = mode.coefficients[at := model.parts.index(other)]
+            values = model.by_algorithm(other, mode.coefficients[at := model.parts.index(other)])
             if other.term != part.term:
                 sized = basis.T * model.groups.sizes
                 means = (sized @ surface.bases[at]) / sized.sum(axis=1)[:, None]
@@ -55,6 +55,10 @@ def normal_approximation(model: Model, rankings: Rankings, prior: Floats) -> dic
         pull = along[0] + curvature * along[1]
         data |= {f"{name} axes": axes, f"{name} curvature": curvature, f"{name} pull": pull}
     return data
+
+
+def _is_centred(part: Part) -> bool:
+    return bool(part.scale) and part.along == "algorithm"
 
 
 def _centred_on(model: Model, part: Part) -> list[Part]:

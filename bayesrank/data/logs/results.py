@@ -39,6 +39,7 @@ def results_from_traces(
     higher_is_better: ArrayLike | None,
     descriptors: pd.DataFrame | None = None,
     run_descriptors: pd.DataFrame | None = None,
+    factors: pd.DataFrame | None = None,
     reading: Reading | None = None,
     optimum: ArrayLike | None = None,
     budget: Budget = None,
@@ -77,6 +78,7 @@ def results_from_traces(
         higher_is_better=higher_is_better,
         descriptors=descriptors,
         run_descriptors=run_descriptors,
+        factors=factors,
         reading=reading,
     )
     columns = _effort_columns(results, record, scores, efforts)

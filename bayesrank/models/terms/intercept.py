@@ -23,7 +23,9 @@ class Intercept(Term):
     variable: str
 
     @classmethod
-    def of(cls, results: Results, settings: Settings) -> tuple[Self, Columns]:
+    def of(cls, results: Results, settings: Settings) -> tuple[Self, Columns] | None:
+        if settings.prior is None:
+            return None
         roles = {
             "population_weights": settings.by and not settings.independent,
             "centre_weights": settings.covariates,

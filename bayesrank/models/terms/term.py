@@ -54,6 +54,11 @@ class Term:
         """The labels of its own dimensions."""
         return {}
 
+    @property
+    def designs(self) -> Mapping[str, Floats]:
+        """For each dimension that stands in place of `algorithm`, the matrix that leads there."""
+        return {}
+
     def basis(self, groups: Groups) -> Basis:
         """Which rows of its coefficients each group takes."""
         return Basis(rows=np.zeros((len(groups), 1), dtype=int), values=np.ones((len(groups), 1)))

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+import pandas as pd
 import xarray as xr
 
 from bayesrank.data.reading import reading_from_json, reading_to_json
@@ -18,6 +19,8 @@ def results_to_datasets(results: Results) -> dict[str, xr.Dataset]:
         "descriptors": table_to_dataset(results.descriptors),
         "run_descriptors": table_to_dataset(results.run_descriptors),
     }
+    if len(results.factors.columns):
+        datasets["factors"] = table_to_dataset(results.factors)
     if results.traces is not None:
         datasets["traces"] = results.traces.to_dataset()
     if results.normalisation is not None:
@@ -33,6 +36,11 @@ def results_from_datasets(datasets: Mapping[str, xr.Dataset]) -> Results:
         data=data,
         descriptors=table_from_dataset(datasets["descriptors"], data.indexes["instance"]),
         run_descriptors=table_from_dataset(datasets["run_descriptors"], data.indexes["run"]),
+        factors=(
+            table_from_dataset(datasets["factors"], data.indexes["algorithm"])
+            if "factors" in datasets
+            else pd.DataFrame(index=data.indexes["algorithm"])
+        ),
         reading=reading,
     )
     if "traces" in datasets:

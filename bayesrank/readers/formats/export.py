@@ -21,6 +21,8 @@ class Export:
         Cells are text or typed, as they came. A column without a role is to be ignored.
     algorithm, instance, run : tuple of str
         The columns that together name each. Without `instance`, all rows are one instance.
+    parameters : mapping
+        The column of each parameter of a search. They become the algorithms' factors.
     score : str or None
         None where the table has several `measures` and no default, so `score=` must pick one.
     failed : str or None
@@ -39,6 +41,7 @@ class Export:
     instance: tuple[str, ...] = ()
     run: tuple[str, ...] = ()
     descriptors: tuple[str, ...] = ()
+    parameters: Mapping[str, str] = field(default_factory=dict)
     score: str | None = None
     measures: tuple[str, ...] = ()
     failed: str | None = None

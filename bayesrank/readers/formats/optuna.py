@@ -14,8 +14,12 @@ def reshape_trials(frame: pd.DataFrame) -> Export | None:
     # With `multi_index=True`, the two levels of a name arrive joined by a space.
     names = {key.replace(" ", "_"): name for key, name in column_names(frame).items()}
     values = tuple(name for key, name in names.items() if key.split("_")[0] in ("value", "values"))
-    has_parameters = any(key.startswith("params_") for key in names)
-    if "number" not in names or not values or not (has_parameters or "datetime_start" in names):
+    parameters = {
+        name.strip()[len("params_") :]: name
+        for key, name in names.items()
+        if key.startswith("params_")
+    }
+    if "number" not in names or not values or not (parameters or "datetime_start" in names):
         return None
     state = pd.Series("COMPLETE", index=frame.index)
     if "state" in names:
@@ -41,6 +45,7 @@ def reshape_trials(frame: pd.DataFrame) -> Export | None:
         frame=frame.assign(**added)[finished],
         layout="Optuna trials",
         algorithm=(trial,),
+        parameters=parameters,
         score=values[0] if len(values) == 1 else None,
         measures=values,
         failed=failed,

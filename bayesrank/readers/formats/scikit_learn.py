@@ -34,6 +34,10 @@ def reshape_cv_results(frame: pd.DataFrame) -> Export | None:
     settings = pd.DataFrame({name: cell_text(frame[name]) for name in (*parameters, *rounds)})
     settings = settings.reset_index(drop=True).reindex(range(len(frame)))
     settings.insert(0, "setting", _labels(frame, parameters, names.get("params"), rounds))
+    own_names = {column.strip()[len("param_") :]: column for column in parameters}
+    for name, column in own_names.items():
+        is_none = settings["setting"].str.contains(rf"(?:^|, ){re.escape(name)}=None(?:,| |$)")
+        settings[column] = settings[column].mask(is_none, "None")
     long = pd.concat([settings] * len(numbers), ignore_index=True)
     long.insert(1, "split", np.repeat([f"split{number}" for number in numbers], len(frame)))
     for measure, columns in splits.items():
@@ -51,6 +55,7 @@ def reshape_cv_results(frame: pd.DataFrame) -> Export | None:
         layout="scikit-learn cv_results_",
         algorithm=("setting",),
         instance=("split",),
+        parameters=own_names,
         score=tests[0] if len(tests) == 1 else None,
         measures=tests,
         failed="failed",

@@ -17,13 +17,15 @@ Across = Literal["algorithm", "instance", "run"]
 class ColumnRoles:
     """Roles are given first by the options, and then by names and contents.
 
-    `across` says what the score columns stand for, and is None in a long table.
+    `across` says what the score columns stand for, and is None in a long table. `parameters`
+    are those of a search, by their own names.
     """
 
     table: SourceTable
     options: Options
     roles: dict[Column, str] = field(default_factory=dict)
     across: Across | None = None
+    parameters: dict[str, Column] = field(default_factory=dict)
 
     def __getitem__(self, role: str) -> list[Column]:
         return [column for column, given in self.roles.items() if given == role]

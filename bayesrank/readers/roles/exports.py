@@ -47,5 +47,7 @@ def export_plan(export: Export, original: SourceTable, options: Options) -> Colu
         authority = f"The format ({export.layout})"
         direction = agreed_direction(stated, options.higher_is_better, authority)
         plan.options = replace(options, higher_is_better=direction)
+    columns = {column.name: column for column in table.columns}
+    plan.parameters = {name: columns[x] for name, x in export.parameters.items() if x in columns}
     plan.give("ignored", plan.free)
     return plan
