@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
     from bayesrank.posterior.fit import Fit
 
+_OF_FACTORS = {"effects": "levels", "variation": "shares", "interactions": "interactions"}
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Add the command's options."""
@@ -32,10 +34,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_choice(
         parser,
         "--table",
-        ["summary", "pairs", "strata", "curve", "changes", "specialists"],
+        ["summary", "pairs", "strata", "curve", "changes", "specialists", *_OF_FACTORS],
         "a row per algorithm, per pair, per stratum and algorithm, per covariate value and "
-        "algorithm, per change of leader along the covariate, or per algorithm on its wins against "
-        "its lower places",
+        "algorithm, per change of leader along the covariate, per algorithm on its wins against "
+        "its lower places, per level of a factor, per factor on its share of the variation, or per "
+        "pair of levels",
     )
     add_level(parser)
     add_choice(parser, "--interval", ["equal-tailed", "hdi"], "the kind of credible interval")
@@ -52,6 +55,9 @@ def run(arguments: argparse.Namespace) -> None:
         raise InputError(f"`--table {arguments.table}` needs exactly one name in `covariates=`.")
     if arguments.table == "specialists" and arguments.model != "two-stage":
         raise InputError('`--table specialists` needs `model="two-stage"`.')
+    needed = "interactions" if arguments.table == "interactions" else "factors"
+    if arguments.table in _OF_FACTORS and not options[needed]:
+        raise InputError(f"`--table {arguments.table}` needs `{needed}=`.")
     if arguments.save:
         check_writable(arguments.save, keep=arguments.files)
     results = read_results(arguments)
@@ -62,7 +68,11 @@ def run(arguments: argparse.Namespace) -> None:
     fitted = fit(results, **options)
     if arguments.save:
         fitted.save(arguments.save)
-    table = _table(fitted, arguments.table, interval)
+    if arguments.table in _OF_FACTORS:
+        effects = fitted.effects(**interval)
+        table, caption = getattr(effects, _OF_FACTORS[arguments.table]), effects.caption
+    else:
+        table, caption = _table(fitted, arguments.table, interval), fitted.caption(**interval)
     if "prob_most_wins" in table and arguments.format not in MACHINE_FORMATS:
         caption, wins = wins_block(table, fitted.unit, fitted.settings, arguments.level)
         narrow = table.drop(columns=MODEL_FREE_COLUMNS)
@@ -70,7 +80,7 @@ def run(arguments: argparse.Namespace) -> None:
         print()
         print_table(wins, arguments.format, caption)
     else:
-        print_table(table, arguments.format, fitted.caption(**interval))
+        print_table(table, arguments.format, caption)
     print_remark(repr(fitted.diagnostics), arguments.format)
 
 

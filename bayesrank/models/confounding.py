@@ -50,10 +50,15 @@ class Confounding:
 
     @cached_property
     def notes(self) -> list[Note]:
-        """A sentence for each set of confounded components, and for a design without replication."""
-        links = [[other in self.partners(one) for other in self._components] for one in self._components]
+        """A sentence for each set of confounded components, and for a saturated design."""
+        links = [
+            [other in self.partners(one) for other in self._components] for one in self._components
+        ]
         n_sets, label = connected_components(np.array(links))
-        sets = [[c for c, own in zip(self._components, label, strict=True) if own == n] for n in range(n_sets)]
+        sets = [
+            [c for c, own in zip(self._components, label, strict=True) if own == n]
+            for n in range(n_sets)
+        ]
         texts = [self._in_words(each) for each in sets if len(each) > 1]
         if self._is_saturated:
             texts.append(
@@ -66,7 +71,9 @@ class Confounding:
         return np.asarray(self._unseen[self._rows[one], self._rows[other]])
 
     def _in_words(self, components: list[Component]) -> str:
-        pairs = [self.of_differences(each)[np.triu_indices(len(each.levels), 1)] for each in components]
+        pairs = [
+            self.of_differences(each)[np.triu_indices(len(each.levels), 1)] for each in components
+        ]
         extent = "" if all(each.all() for each in pairs) else "partly "
         example = _example(*components) if len(components) == 2 else ""
         return (
@@ -86,7 +93,11 @@ def variation_shares(components: Sequence[Component], total: Floats) -> Floats:
     n_components = len(components)
     whole = _span(np.concatenate([_centred_design(each) for each in components]).T)
     spans = [_span(whole.T @ _centred_design(each).T) for each in components]
-    orders = list(permutations(range(n_components))) if factorial(n_components) <= _MOST_ORDERS else _some_orders(n_components)
+    orders = (
+        list(permutations(range(n_components)))
+        if factorial(n_components) <= _MOST_ORDERS
+        else _some_orders(n_components)
+    )
     forms = np.zeros((n_components, whole.shape[1], whole.shape[1]))
     for order in orders:
         left = np.eye(whole.shape[1])

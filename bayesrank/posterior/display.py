@@ -24,7 +24,7 @@ def caption(state: FitState, level: float | None, interval: IntervalKind) -> str
     """See `Fit.caption`."""
     results, rankings = state.evidence.results, state.rankings
     sentences = [
-        f"{len(results.algorithms):,} algorithms{_evidence_text(state)}; {results.direction}.",
+        f"{len(results.algorithms):,} algorithms{evidence_text(state)}; {results.direction}.",
         f"Probabilities are on a new {rankings.unit}"
         f"{state.model.scope(state.focus, state.mixture.groups)}.",
     ]
@@ -102,7 +102,8 @@ def _paragraph(text: str) -> str:
     return f"<p>{html.escape(text)}</p>"
 
 
-def _evidence_text(state: FitState) -> str:
+def evidence_text(state: FitState) -> str:
+    """What follows "12 algorithms" in a caption."""
     if not state.covered.any():
         return ""
     n_instances = state.evidence.results.data["count"].values[state.covered].sum()

@@ -168,7 +168,9 @@ def _values(state: FitState) -> dict[str, Floats]:
         )
     shares = np.ones(1)
     if model.copies:
-        shares = np.bincount(mixture.groups.columns[STRATUM], mixture.shares, *model.shape(model.copies))
+        shares = np.bincount(
+            mixture.groups.columns[STRATUM], mixture.shares, *model.shape(model.copies)
+        )
     shape = (state.posterior.sizes["chain"], state.posterior.sizes["draw"], -1)
     return {
         part.along: (shares @ mixture.values(part, np.arange(mixture.n_draws))).reshape(shape)

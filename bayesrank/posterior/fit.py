@@ -11,7 +11,7 @@ import xarray as xr
 from numpy.typing import ArrayLike
 
 from bayesrank._core.arrays import Floats
-from bayesrank._core.errors import BayesrankWarning, InputError
+from bayesrank._core.errors import BayesrankWarning, InputError, warn
 from bayesrank._core.validation import Seed, check_count, check_probability
 from bayesrank.data.results import Results
 from bayesrank.data.selection import positions_of
@@ -27,6 +27,7 @@ from bayesrank.posterior.checks.predictive import check
 from bayesrank.posterior.checks.sensitivity import Prior, prior_sensitivity
 from bayesrank.posterior.containers import arviz_container
 from bayesrank.posterior.diagnostics import Diagnostics, convergence_warnings, diagnose
+from bayesrank.posterior.effects import Effects, effects
 from bayesrank.posterior.estimate import Estimate, IntervalKind, estimate_of
 from bayesrank.posterior.planning import Plan, plan
 from bayesrank.posterior.specialists import specialists, specialists_in_words
@@ -320,6 +321,21 @@ class Fit:
               least 0.02; else empty.
         """
         return specialists(self._state, level, interval)
+
+    def effects(self, *, level: float = 0.95, interval: IntervalKind = "equal-tailed") -> Effects:
+        """Which component of the algorithms matters, and its best level. It needs `factors=`.
+
+        A warning names the factors that the design confounds.
+
+        Parameters
+        ----------
+        level, interval
+            As in `summary`.
+        """
+        found = effects(self._state, level, interval)
+        for note in found.notes:
+            warn(note)
+        return found
 
     def at(self, /, **values: Any) -> "Fit":
         """The fit of a stratum, of a group of strata, or at the covariates' values.

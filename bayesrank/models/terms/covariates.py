@@ -106,6 +106,9 @@ class CovariatesTerm(Term):
         varying = [c.label for c in self.covariates if np.ptp(groups.columns[self.column(c)])]
         return f"averaged over the observed {', '.join(varying)}" if varying else ""
 
+    def reference(self, focus: Focus) -> str:
+        return f"at the mean {joined(self.coords['covariate'])}"
+
     def methods(self, algorithms: tuple[str, ...]) -> list[str]:
         return [
             f"Log-weights were linear in standardised {joined(self.coords['covariate'])}, with "

@@ -136,6 +136,14 @@ class StrataTerm(Term):
             f"over {n_strata:,} strata of {by} counted {given if self.given_shares else 'equally'}"
         )
 
+    def reference(self, focus: Focus) -> str:
+        if not self.independent:
+            return f"common to the strata of {joined(self.by)}"
+        covered = self.covered(focus)
+        if len(covered) == 1:
+            return f"with {self.labels[covered[0]]}"
+        return f"averaged over {len(covered):,} strata of {joined(self.by)}"
+
     def methods(self, algorithms: tuple[str, ...]) -> list[str]:
         each = f"Each of the {len(self.labels):,} strata of {joined(self.by)}"
         model = (

@@ -77,6 +77,10 @@ class Term:
         """For a caption: what the answer for the `groups` of `focus` averages over."""
         return ""
 
+    def reference(self, focus: Focus) -> str:
+        """For a caption: where the other terms' coefficients apply, because of this one."""
+        return ""
+
     def methods(self, algorithms: tuple[str, ...]) -> list[str]:
         """Its sentences for a methods paragraph."""
         raise NotImplementedError
