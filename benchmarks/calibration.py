@@ -7,20 +7,24 @@ draws is uniform, and 95% intervals cover 95% of the time (Talts et al., 2018).
 import argparse
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import combinations
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy import stats
 from scipy.special import log_softmax
 from studies import Floats, as_results, from_flat_prior, print_table, quiet_fit, scores_from
 
 from bayesrank.models.terms.covariates import SLOPE_SD
+from bayesrank.models.terms.factors import EFFECT_SD
 from bayesrank.models.terms.strata import TAU_SCALE
 
 Study = tuple[Any, dict[str, Any], dict[str, Floats]]
 SAMPLING = {"chains": 1, "draws": 500}
 # Draws are thinned to this many, so that they are nearly independent and ranks fill 10 bins evenly.
 RANKED_DRAWS, BINS = 99, 10
+SHAPE = (3, 2, 2)
 
 
 def flat(rng: np.random.Generator, n_instances: int = 30, n_algorithms: int = 8) -> Study:
@@ -93,6 +97,37 @@ def blurred(scores: Floats, rng: np.random.Generator) -> Floats:
     return np.take_along_axis(blocks, scores.argsort(axis=1).argsort(axis=1), axis=1)
 
 
+def factorial(rng: np.random.Generator, n_run: int = 12, interactions: bool = False) -> Study:
+    """Combinations of factors with 3, 2 and 2 levels, of which `n_run` were run on 20 instances."""
+    grid = np.indices(SHAPE)
+    effects = [rng.normal(0, EFFECT_SD, n_levels) for n_levels in SHAPE]
+    effects = [own - own.mean() for own in effects]
+    total = sum(own[level] for own, level in zip(effects, grid, strict=True))
+    truth = {"effects": np.concatenate(effects), "residual_tau": abs(rng.normal(0, TAU_SCALE))}
+    if interactions:
+        truth["interaction_tau"] = abs(rng.normal(0, TAU_SCALE))
+        for first, second in combinations(range(3), 2):
+            cells = rng.normal(0, truth["interaction_tau"], (SHAPE[first], SHAPE[second]))
+            cells -= cells.mean(axis=0)
+            total = total + (cells - cells.mean(axis=1, keepdims=True))[grid[first], grid[second]]
+    run = np.arange(12)
+    while len(run) > n_run or any(len(set(x.ravel()[run])) <= x.max() for x in grid):
+        run = np.sort(rng.choice(12, n_run, replace=False))
+    log_weights = log_softmax(total.ravel()[run] + rng.normal(0, truth["residual_tau"], n_run))
+    results = as_results(scores_from(log_weights, 20, rng))
+    factors = pd.DataFrame(grid.reshape(3, -1).T[run], list(results.algorithms), list("ABC"))
+    options = {"factors": "all", "interactions": interactions}
+    return results.with_factors(factors), options, {**truth, "weights": np.exp(log_weights)}
+
+
+def draws_of(posterior: Any, name: str) -> Floats:
+    """Of the first chain. Effects are the free values less their factor's mean."""
+    if name != "effects":
+        return posterior[name].values[0]
+    free = np.split(posterior["free_effects"].values[0], np.cumsum(SHAPE)[:-1], axis=1)
+    return np.hstack([own - own.mean(axis=1, keepdims=True) for own in free])
+
+
 def calibrate(
     simulate: Callable[[np.random.Generator], Study], n_studies: int, seed: int = 1
 ) -> Iterator[dict[str, Any]]:
@@ -104,7 +139,7 @@ def calibrate(
         results, options, truth = simulate(rng)
         posterior = quiet_fit(results, rng, **options, **SAMPLING).idata.posterior
         for name, value in truth.items():
-            below = (posterior[name].values[0] < value).reshape(SAMPLING["draws"], -1)
+            below = (draws_of(posterior, name) < value).reshape(SAMPLING["draws"], -1)
             quantiles.setdefault(name, []).append(below.mean(axis=0))
             # One element per study, because the chi-square test needs independent ranks.
             ranks.setdefault(name, []).append(below[::5, 0][:RANKED_DRAWS].sum())

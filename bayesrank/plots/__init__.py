@@ -15,6 +15,7 @@ from bayesrank.plots.effort import (
     time_to_target,
 )
 from bayesrank.plots.equivalence import mean_gain, simplex
+from bayesrank.plots.factors import effects
 from bayesrank.plots.footer import note
 from bayesrank.plots.heatmaps import pairs, ranks
 from bayesrank.plots.leader_map import strata_map
@@ -36,6 +37,7 @@ __all__ = [
     "covariate",
     "critical_difference",
     "ecdf",
+    "effects",
     "mean_gain",
     "note",
     "pairs",

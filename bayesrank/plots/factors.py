@@ -89,4 +89,10 @@ def _draw_effects(ax: Axes, table: pd.DataFrame, interval: str) -> Key:
 
 
 def _percent(share: float) -> str:
-    return format_percent(round(share, 2)) if 0.005 < share < 0.995 else "<1%" if share < 0.5 else ">99%"
+    return (
+        format_percent(round(share, 2))
+        if 0.005 < share < 0.995
+        else "<1%"
+        if share < 0.5
+        else ">99%"
+    )

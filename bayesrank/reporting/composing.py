@@ -23,6 +23,7 @@ from bayesrank.reporting.sections import (
     checks,
     classical,
     effort,
+    factors,
     posterior,
     scores,
     strata,
@@ -114,6 +115,7 @@ def _outline(
     return [
         data,
         ("posterior", "The posterior", posterior.blocks(findings)),
+        ("factors", "Which component matters", factors.blocks(findings)),
         ("checks", "Checks", checks.blocks(findings)),
         ("classical", "Classical tests", classical.blocks(findings)),
         ("strata", "By kind of instance", strata.blocks(study, findings)),
