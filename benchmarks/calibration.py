@@ -169,6 +169,8 @@ def main() -> None:
         "two-stage, 30 x 8": two_stage,
         '`ties="unknown"`, 30 x 8': unknown_ties,
         'two-stage, `ties="unknown"`, 30 x 8': partial(two_stage, tied=True),
+        "factors, 8 of 12 combinations, 20 instances": partial(factorial, n_run=8),
+        "factors and interactions, all 12, 20 instances": partial(factorial, interactions=True),
     }
     print_table(
         {

@@ -85,9 +85,9 @@ def test_searches_keep_their_parameters():
 
 
 def test_values_that_hardly_repeat_become_ranges():
-    levels, codes = levels_of(pd.Series(np.arange(12.0)[::-1] / 10))
-    assert levels == ["0 to 0.2", "0.3 to 0.5", "0.6 to 0.8", "0.9 to 1.1"]
-    assert codes.tolist() == np.repeat([3, 2, 1, 0], 3).tolist()
+    levels, codes = levels_of(pd.Series(np.arange(30.0)[::-1] / 10))
+    assert levels == ["0 to 0.9", "1 to 1.9", "2 to 2.9"]
+    assert codes.tolist() == np.repeat([2, 1, 0], 10).tolist()
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from bayesrank.data.scores import Scores, SomeScores
 
 NOT_SET = "(not set)"
 # A random search gives each algorithm a value of its own, and only ranges then have an effect.
-_MOST_LONE_VALUES, _N_RANGES = 8, 4
+_MOST_LONE_VALUES, _MOST_RANGES, _PER_RANGE = 8, 4, 10
 
 
 def with_factors(
@@ -72,7 +72,8 @@ def levels_of(column: pd.Series) -> tuple[list[str], Ints]:
 
 def _ranges(values: pd.Series) -> pd.Series:
     """Each value's range, of which all hold about equally many."""
-    place = (values.rank(method="min") - 1) * _N_RANGES // len(values)
+    n_ranges = np.clip(len(values) // _PER_RANGE, 2, _MOST_RANGES)
+    place = (values.rank(method="min") - 1) * n_ranges // len(values)
     ends = values.groupby(place).agg(["min", "max"]).astype(float)
     for digits in range(3, 18):
         texts = ends.map(f"{{:.{digits}g}}".format)

@@ -13,7 +13,7 @@ from bayesrank.plots import rows
 from bayesrank.plots.arguments import Placing, Selection, check_kind, with_shared_options
 from bayesrank.plots.footer import Key
 from bayesrank.plots.panels import Sheet
-from bayesrank.plots.theme import MUTED, ink
+from bayesrank.plots.theme import FAINT, MUTED, ink
 from bayesrank.posterior import effects as analysis
 from bayesrank.posterior.estimate import IntervalKind, interval_text
 from bayesrank.posterior.fit import Fit, state_of
@@ -57,9 +57,11 @@ def effects(
     table = pd.concat([found.levels.loc[factor] for factor in factors]).set_axis(places)
 
     sheet = Sheet.open(drawing, Selection(names=names, highlighted=headings))
-    ax, beside = sheet.split(2, [2.6, 1])
+    ax, beside = sheet.split(2, [2.2, 1])
     for panel in sheet.panels:
         rows.value_axis(sheet, panel)
+        for band in panel.patches:
+            band.set_color(FAINT)
     ax.axvline(0, color=MUTED, linewidth=0.6, zorder=1)
     key = _draw_effects(ax, table, interval_text(level, interval))
     fills = np.where(table["confounded"], "white", MUTED).tolist()

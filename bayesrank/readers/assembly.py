@@ -188,8 +188,13 @@ def _factors(plan: ColumnRoles, algorithms: Labels, decimal: str) -> pd.DataFram
         if not named and len(Key([algorithms, column.labels], len(plan.table))) == len(algorithms)
     }
     columns = named or parameters
-    table = describe(list(columns.values()), algorithms, decimal)
-    return None if table is None else table.set_axis(list(columns), axis=1)
+    if (table := describe(list(columns.values()), algorithms, decimal)) is None:
+        return None
+    for column in columns.values():
+        if "none" in map(str.lower, column.labels.names):  # a setting, and no gap among numbers
+            labels = column.take(algorithms.first_rows).labels
+            table[column.name] = [labels.names[code] or None for code in labels.codes]
+    return table.set_axis(list(columns), axis=1)
 
 
 def _descriptors(plan: ColumnRoles) -> list[Column]:

@@ -20,6 +20,7 @@ from bayesrank.data.overview import Counts, count
 from bayesrank.data.reading import BUDGET
 from bayesrank.data.results import Results
 from bayesrank.models.description import Model
+from bayesrank.models.options import options_of
 from bayesrank.models.terms import CovariatesTerm, StrataTerm
 from bayesrank.posterior.checks import Check
 from bayesrank.posterior.fit import Fit, state_of
@@ -181,13 +182,10 @@ def along_effort(
     """The curves. Each effort gets the fit's settings."""
     options: dict[str, Any] = {}
     if fit is not None:
-        shared = ("prior", "depth", "combine_runs", "missing", "tolerance", "chains", "draws")
-        options = {name: getattr(fit.settings, name) for name in shared} | {"level": level}
         # A part of a fit has only its own instances, among which the strata may not vary.
-        if not state_of(fit).focus:
-            grouping = ("by", "independent", "covariates")
-            options |= {name: getattr(fit.settings, name) for name in grouping}
-            options["shares"] = fit.settings.shares or "equal"
+        grouping = ("by", "independent", "covariates", "shares") * bool(state_of(fit).focus)
+        options = options_of(state_of(fit).evidence) | {"level": level}
+        options = {name: x for name, x in options.items() if name not in ("rng", *grouping)}
     return anytime.analyse(
         results, unit=unit, target=target, rng=seed, progress=progress, **options
     )

@@ -26,7 +26,7 @@ _ROUNDS, _STEP = 6, 1e-5
 
 def centred(graph: Any, model: Model) -> list[Substitution]:
     """Write each scaled part in terms of the others and of standard normal coordinates."""
-    return [_substitution(graph, model, part) for part in model.parts if _is_centred(part)]
+    return [_substitution(graph, model, part) for part in model.parts if part.scale]
 
 
 def normal_approximation(model: Model, rankings: Rankings, prior: Floats) -> dict[str, Floats]:
@@ -39,7 +39,7 @@ def normal_approximation(model: Model, rankings: Rankings, prior: Floats) -> dic
     mode, priors = _mode_and_priors(model, surface, prior)
     log_weights, data = surface.log_weights(mode), {}
     for position, part in enumerate(model.parts):
-        if not _is_centred(part):
+        if not part.scale or part.along in model.designs:  # that follows from its residual, below
             continue
         basis, name, own = surface.bases[position], part.variable.name, mode.coefficients[position]
         gradient, curvature, axes = _curvature(surface, log_weights, part, basis)
@@ -54,11 +54,38 @@ def normal_approximation(model: Model, rankings: Rankings, prior: Floats) -> dic
         along = np.einsum("rai,nri->nra", axes, np.array([gradient, own]))
         pull = along[0] + curvature * along[1]
         data |= {f"{name} axes": axes, f"{name} curvature": curvature, f"{name} pull": pull}
+        for other in _centred_on(model, part):
+            if other.scale and other.along in model.designs and part is _residual(model, other):
+                design, name = model.designs[other.along], other.variable.name
+                data |= _through_design(name, design, axes[0], curvature[0], pull[0])
     return data
 
 
-def _is_centred(part: Part) -> bool:
-    return bool(part.scale) and part.along == "algorithm"
+def _residual(model: Model, part: Part) -> Part:
+    """The part along the algorithms that can stand in for one with a design."""
+    return next(p for p in model.parts if p.term == part.term and p.along == "algorithm")
+
+
+def _through_design(
+    name: str, design: Floats, axes: Floats, curvature: Floats, pull: Floats
+) -> dict[str, Floats]:
+    """The residual's approximation, along the axes of a part that has a design.
+
+    `lever` turns what the part is centred on into pull. `slack` times the residual's variance is
+    how much of the data's precision the residual takes away.
+    """
+    with repeatable_algebra():
+        inside = design @ axes.T
+        own, rotation = np.linalg.eigh(inside * curvature @ inside.T)
+        inside = rotation.T @ inside
+        found = {
+            "axes": rotation.T,
+            "curvature": np.maximum(own, 0),
+            "pull": inside @ pull,
+            "lever": inside * curvature @ axes,
+            "slack": np.maximum(own, 0) / np.maximum((inside**2).sum(axis=1), 1e-9),
+        }
+    return {f"{name} {key}": values[None] for key, values in found.items()}
 
 
 def _centred_on(model: Model, part: Part) -> list[Part]:
@@ -82,8 +109,16 @@ def _substitution(graph: Any, model: Model, part: Part) -> Substitution:
         centre = centre + values
     centre, tau = graph.replace_rvs_by_values([centre, graph[part.scale]])
     standard = graph.rvs_to_values[variable]
+    inputs = [axes, curvature, pull, *means.values()]
+    if part.along in model.designs:
+        lever, slack = pt.dtensor3(f"{name} lever"), pt.dmatrix(f"{name} slack")
+        [loose] = graph.replace_rvs_by_values([graph[_residual(model, part).scale]])
+        kept, inputs = 1 / (1 + slack * loose**2), [*inputs, lever, slack]
+        curvature, pull = curvature * kept, (pull - (lever * centre[:, None]).sum(axis=-1)) * kept
+    else:
+        pull = pull - curvature * (axes * centre[:, None]).sum(axis=-1)
     shrinkage = 1 / (1 + curvature * tau**2)
-    mean = (pull - curvature * (axes * centre[:, None]).sum(axis=-1)) * tau * shrinkage
+    mean = pull * tau * shrinkage
     z = (axes * (mean + pt.sqrt(shrinkage) * standard)[:, :, None]).sum(axis=1)
     z = z if variable.ndim == 2 else z[0]
     if transform := graph.rvs_to_transforms[variable]:
@@ -91,7 +126,7 @@ def _substitution(graph: Any, model: Model, part: Part) -> Substitution:
     return Substitution(
         values={standard: z},
         log_jacobian=pt.log(shrinkage).sum() / 2,
-        inputs=[axes, curvature, pull, *means.values()],
+        inputs=inputs,
     )
 
 
