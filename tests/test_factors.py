@@ -110,7 +110,8 @@ def test_a_fit_recovers_the_effects(fit):
     effects = fit.effects(level=0.999)
     truth = [*MUTATION.values(), *F.values(), 0, 0]
     assert ((effects.levels["ci_low"] < truth) & (truth < effects.levels["ci_high"])).all()
-    assert (effects.levels["ci_high"] - effects.levels["ci_low"]).max() < 0.9
+    # Four standard errors, at 240 scores of sd 1.28 to a level
+    assert effects.levels["effect"].to_numpy() == pytest.approx(truth, abs=0.33)
     assert effects.levels["prob_best_level"].groupby("factor").sum().tolist() == [1, 1, 1]
     assert effects.levels["prob_best_level"]["mutation", "pbest"] > 0.99
     assert effects.shares.index.tolist() == [*NAMES, "(residual)"]
