@@ -61,10 +61,13 @@ def draw_posterior(
 def problem_of(model: Model, rankings: Rankings) -> Problem:
     """What the sampler needs of a model without independent strata."""
     data, scaled = model_data(model, rankings), [part for part in model.parts if part.scale]
+    per_stratum = [part for part in scaled if model.term_of(part).partitions]
     tuning = Tuning(warm_up=100 if len(model.parts) == 1 else 150, target_accept=0.8)
     if scaled:
         data |= normal_approximation(model, rankings, data["prior"])
-        tuning = Tuning(warm_up=300, target_accept=0.85)
+        # Heavy tails curve the posterior more than the normal approximation expects.
+        heavy = any(part.variable.prior == "StudentT" for part in scaled)
+        tuning = Tuning(warm_up=300 if per_stratum else 150, target_accept=0.92 if heavy else 0.85)
     return Problem(
         key=(model.family, model.variables, model.parts),
         build=lambda: build(model, rankings),
@@ -73,7 +76,7 @@ def problem_of(model: Model, rankings: Rankings) -> Problem:
         recorded={variable.recorded: model.shape(variable.dims) for variable in model.variables},
         tuning=tuning,
         substitutions=lambda graph: centred(graph, model),
-        standardised=[_start(model, p.variable)[0] for p in scaled if model.term_of(p).partitions],
+        standardised=[_start(model, p.variable)[0] for p in per_stratum],
     )
 
 
