@@ -118,12 +118,10 @@ def _merge_rankings(
     """Summed terms, the stand-ins for their plans, what those are made from, and the tie rules."""
     summed, plans, sources, ties = [], [], [], []
     for term in terms:
-        if (
-            term.owner
-            and isinstance(term.owner.op, Alloc)
-            and term.owner.inputs[0].type == term.type
-        ):
-            term = term.owner.inputs[0]  # PyMC broadcasts a term to the shape that it already has
+        if term.owner and isinstance(term.owner.op, Alloc) and term.ndim == 1:
+            # PyMC broadcasts a term to the shape that it already has.
+            inner = term.owner.inputs[0]
+            term = inner if inner.type.broadcastable == (False,) else term
         if term.owner and isinstance(term.owner.op, OrderingLogp):
             log_weights, *data = term.owner.inputs
             if not _moves_with(data, values):
