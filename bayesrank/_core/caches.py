@@ -6,7 +6,6 @@ import pickletools
 import shutil
 import tempfile
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 
 
@@ -20,26 +19,25 @@ def is_writable(folder: Path) -> bool:
     return True
 
 
-@cache
-def writable(folder: Path, pattern: str = "**/*.nb[ic]") -> Path:
-    """`folder`, or if it is read-only a copy of the matching files, which ends with the process."""
-    if is_writable(folder):
-        return folder
-    copy, owner = Path(tempfile.mkdtemp(prefix="bayesrank-")), os.getpid()
-    atexit.register(lambda: os.getpid() == owner and shutil.rmtree(copy, ignore_errors=True))
-    for path in folder.glob(pattern) if os.access(folder, os.R_OK | os.X_OK) else []:
-        (target := copy / path.relative_to(folder)).parent.mkdir(parents=True, exist_ok=True)
+def temporary_folder() -> Path:
+    """A new folder, which ends with the process."""
+    folder, owner = tempfile.mkdtemp(prefix="bayesrank-"), os.getpid()
+    atexit.register(lambda: os.getpid() == owner and shutil.rmtree(folder, ignore_errors=True))
+    return Path(folder)
+
+
+def usable_cache(folder: Path) -> Path:
+    """`folder`, or a copy if it is read-only. Damaged files go, so that numba makes them anew."""
+    if not is_writable(folder):
+        original, folder = folder, temporary_folder()
         with suppress(OSError):
-            shutil.copyfile(path, target)
-    return copy
-
-
-def drop_damaged(folder: Path) -> bool:
-    """Delete numba's files that are not whole, so that it makes them anew. Were there any?"""
-    damaged = [path for path in folder.rglob("*.nb[ic]") if not _is_whole(path)]
-    for path in damaged:
-        path.unlink(missing_ok=True)
-    return bool(damaged)
+            for path in original.glob("*/*.nb[ic]"):
+                (folder / path.parent.name).mkdir(exist_ok=True)
+                shutil.copyfile(path, folder / path.parent.name / path.name)
+    for path in folder.glob("*/*.nb[ic]"):
+        if not _is_whole(path):
+            path.unlink(missing_ok=True)
+    return folder
 
 
 def _is_whole(path: Path) -> bool:

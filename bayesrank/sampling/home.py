@@ -8,19 +8,16 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from bayesrank._core.caches import is_writable, writable
+from bayesrank._core.caches import is_writable, temporary_folder
 
 
 def make_room() -> None:
-    """Point them at temporary folders in place of read-only ones, with our compiled models."""
+    """Point them at temporary folders in place of read-only ones."""
     if "pytensor" in sys.modules:
         return
-    usual = _pytensor_folder()
-    if (folder := writable(usual, "numba/bayesrank-*/*.nb[ic]")) != usual:
+    if not is_writable(_pytensor_folder()):
         flags = os.environ.get("PYTENSOR_FLAGS", "")
-        os.environ["PYTENSOR_FLAGS"] = f"{flags},base_compiledir={folder}".lstrip(",")
-    if not is_writable(user_cache_path()):
-        os.environ["XDG_CACHE_HOME"] = str(writable(user_cache_path(), "bayesrank/**/*.nb[ic]"))
+        os.environ["PYTENSOR_FLAGS"] = f"{flags},base_compiledir={temporary_folder()}".lstrip(",")
 
 
 def _pytensor_folder() -> Path:

@@ -16,27 +16,11 @@ from bayesrank.sampling.pymc_versions import DifferentiableOp, Variables
 _DTYPES = ("int64",) * 6 + ("float64",)
 
 
-class KernelOp(DifferentiableOp):
-    """Returns a log-likelihood and a gradient by `log_weights`, the first input."""
+class OrderingLogp(DifferentiableOp):
+    """The log-likelihood of each ordering times its count, and their sum's gradient.
 
-    def connection_pattern(self, node: Apply) -> list[list[bool]]:
-        return [[position == 0] * 2 for position in range(len(node.inputs))]
-
-    def pull_back(self, inputs: Variables, outputs: Variables, seeds: Variables) -> Variables:
-        if isinstance(seeds[1].type, DisconnectedType):
-            by_log_weights = self.gradient(inputs, outputs, seeds[0])
-        else:
-            by_log_weights = grad_not_implemented(self, 0, inputs[0], "No second derivatives.")
-        return [by_log_weights, *(DisconnectedType()() for _ in inputs[1:])]
-
-    def gradient(
-        self, inputs: Variables, outputs: Variables, seed: TensorVariable
-    ) -> TensorVariable:
-        raise NotImplementedError
-
-
-class OrderingLogp(KernelOp):
-    """The log-likelihood of each ordering, times its count."""
+    That is by `log_weights`, the first input.
+    """
 
     __props__ = ("ties",)
 
@@ -53,6 +37,16 @@ class OrderingLogp(KernelOp):
     ) -> None:
         arrays = (np.array(array, order="C") for array in inputs)
         outputs[0][0], outputs[1][0] = ordering_terms(*arrays, self.ties == "unknown" or None)
+
+    def connection_pattern(self, node: Apply) -> list[list[bool]]:
+        return [[position == 0] * 2 for position in range(len(node.inputs))]
+
+    def pull_back(self, inputs: Variables, outputs: Variables, seeds: Variables) -> Variables:
+        if isinstance(seeds[1].type, DisconnectedType):
+            by_log_weights = self.gradient(inputs, outputs, seeds[0])
+        else:
+            by_log_weights = grad_not_implemented(self, 0, inputs[0], "No second derivatives.")
+        return [by_log_weights, *(DisconnectedType()() for _ in inputs[1:])]
 
     def gradient(
         self, inputs: Variables, outputs: Variables, seed: TensorVariable

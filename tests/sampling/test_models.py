@@ -12,7 +12,8 @@ from scipy import stats
 import bayesrank as br
 from bayesrank.models.options import checked_evidence
 from bayesrank.sampling import engine
-from bayesrank.sampling.native.sampler import compiled_target
+from bayesrank.sampling.native.callbacks import evaluator
+from bayesrank.sampling.native.sampler import target_of
 
 pytestmark = pytest.mark.filterwarnings("ignore::bayesrank.BayesrankWarning")
 
@@ -36,11 +37,12 @@ def test_compiled_density_equals_the_models_logp(study, options, monkeypatch):
     [problem], rng = problems, np.random.default_rng(0)
     model = problem.build()
     point = {v.name: rng.normal(size=problem.start[v.name].shape) for v in model.value_vars}
-    target = compiled_target(replace(problem, start=point), announce=False)
-    output = target.evaluate(target.start)
+    target = target_of(replace(problem, start=point))
+    density = evaluator(target.density, len(target.start))
+    output = density(target.start)
     assert output[0] == pytest.approx(model.compile_logp(mode="FAST_COMPILE")(point))
     steps = 1e-6 * np.eye(len(target.start))
-    slopes = [(target.evaluate(target.start + h)[0] - output[0]) / 1e-6 for h in steps]
+    slopes = [(density(target.start + h)[0] - output[0]) / 1e-6 for h in steps]
     assert output[1 : 1 + len(steps)] == pytest.approx(slopes, abs=1e-3)
 
 
@@ -52,14 +54,15 @@ def test_centred_coordinates_leave_the_density_as_it_is(study, options):
     """The compiled density is the model's at the same point, times the Jacobian of the change."""
     evidence = checked_evidence(study, options)
     problem, rng = engine.problem_of(evidence.model, evidence.rankings), np.random.default_rng(0)
-    model, target = problem.build(), compiled_target(problem, announce=False)
+    model, target = problem.build(), target_of(problem)
+    density, records = (evaluator(p, len(target.start)) for p in (target.density, target.records))
     transforms = [
         (v.name, model.rvs_to_transforms[model[v.name]], model.rvs_to_values[model[v.name]].name)
         for v in evidence.model.variables
     ]
 
     def point_of(position):
-        recorded, point = target.evaluate(position)[1 + len(position) :], {}
+        recorded, point = records(position), {}
         for (name, transform, free), shape in zip(
             transforms, problem.recorded.values(), strict=True
         ):
@@ -74,9 +77,9 @@ def test_centred_coordinates_leave_the_density_as_it_is(study, options):
     steps = 1e-5 * np.eye(len(position))
     jacobian = np.array([flat(position + h) - flat(position - h) for h in steps]) / 2e-5
     expected = model.compile_logp(mode="FAST_COMPILE")(point_of(position))
-    output = target.evaluate(position)
+    output = density(position)
     assert output[0] == pytest.approx(expected + np.linalg.slogdet(jacobian)[1], abs=1e-5)
-    slopes = [target.evaluate(position + h)[0] - target.evaluate(position - h)[0] for h in steps]
+    slopes = [density(position + h)[0] - density(position - h)[0] for h in steps]
     assert output[1 : 1 + len(steps)] == pytest.approx(np.array(slopes) / 2e-5, abs=1e-4)
 
 

@@ -14,6 +14,7 @@ from scipy import stats
 import bayesrank as br
 from bayesrank.sampling import nuts
 from bayesrank.sampling.native import sampler
+from bayesrank.sampling.native.callbacks import evaluator
 from bayesrank.sampling.problem import STATISTICS, Problem, Substitution, Tuning
 
 WINS = br.Results.from_orderings([["ash", "birch"]] * 7 + [["birch", "ash"]])
@@ -55,10 +56,10 @@ FUNNEL = Problem(
 
 
 def test_a_later_substitution_sees_the_models_value_of_an_earlier_one():
-    target = sampler.compiled_target(FUNNEL, announce=False)
+    target = sampler.target_of(FUNNEL)
     assert target.start.tolist() == [0.3, -1.0, 1.5, 0.1, 0.2]  # the standardised come last
     expected = stats.norm(1, 0.5).logpdf(0.3) + stats.norm.logpdf(target.start[1:]).sum()
-    assert target.evaluate(target.start)[0] == pytest.approx(expected)
+    assert evaluator(target.density, len(target.start))(target.start)[0] == pytest.approx(expected)
     variables, statistics = draw(FUNNEL)
     assert variables["end"].shape == (4, 1000, 2)
     assert variables["scale"].mean() == pytest.approx(1, abs=4 * 0.5 / 2000**0.5)
@@ -87,10 +88,11 @@ def test_several_observed_variables_add_up_with_their_counts_and_rules():
 
     point = {"later": np.array([0.3, -1, 2]), "first": np.array([1.0, 0.2, -0.4])}
     problem = Problem(key=None, build=build, start=point, recorded={}, tuning=FUNNEL.tuning)
-    target, model = sampler.compiled_target(problem, announce=False), build()
+    target, model = sampler.target_of(problem), build()
     expected = [f(mode="FAST_COMPILE")(point) for f in (model.compile_logp, model.compile_dlogp)]
-    assert target.evaluate(target.start) == pytest.approx(np.hstack(expected))
-    assert len(target.ints) > len(target.without_rankings[1]) + 2 * 6  # both have been merged
+    assert evaluator(target.density, len(target.start))(target.start) == pytest.approx(
+        np.hstack(expected)
+    )
 
 
 @pytest.mark.parametrize(("n_diverging", "n_runs"), [(0, 1), (1, 2), (9, 3)])
@@ -146,7 +148,7 @@ def test_without_the_fast_path_pymc_gives_the_same_answer_and_says_so_once(
 
 
 @pytest.mark.parametrize(
-    "private", ["CompiledPyMCModel", "callback_record", "_NUTPIE_NAMES", "_densities"]
+    "private", ["CompiledPyMCModel", "callback_records", "_NUTPIE_NAMES", "_densities"]
 )
 def test_a_private_part_that_has_changed_is_passed_by(private, interpreted, monkeypatch):
     monkeypatch.setattr(sampler, private, None)

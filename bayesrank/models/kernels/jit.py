@@ -11,7 +11,7 @@ from typing import NewType, TypeVar
 import numba
 from platformdirs import user_cache_path
 
-from bayesrank._core.caches import drop_damaged, writable
+from bayesrank._core.caches import usable_cache
 
 # An argument of a C function, which `numba.carray` turns into an array.
 Pointer = NewType("Pointer", int)
@@ -24,7 +24,7 @@ _folder_lock = RLock()
 
 def kernel(function: Function) -> Function:
     """Compile `function` at its first call, and keep it on disk."""
-    with _in_own_folder():
+    with _in_own_folder(function):
         return numba.njit(cache=True, nogil=True, no_cfunc_wrapper=True, **_ARITHMETIC)(function)
 
 
@@ -36,29 +36,28 @@ def inner_kernel(function: Function) -> Function:
 @cache
 def c_function(function: Callable[..., object], signature: str) -> "numba.core.ccallback.CFunc":
     """`function`, compiled now or read from disk, for other code to call by its `address`."""
-    with _in_own_folder():
+    with _in_own_folder(function):
         return numba.cfunc(signature, cache=True, **_ARITHMETIC)(function)
 
 
-def source_checksum(pattern: str = "*.py") -> int:
-    """Changes with the kernels, so that caches of code that holds them expire."""
-    paths = sorted(Path(__file__).parent.glob(pattern))
+def source_checksum(*others: Path) -> int:
+    """Changes with the kernels and the other folders, so that code that holds them expires."""
+    paths = sorted({path for own in (Path(__file__).parent, *others) for path in own.glob("*.py")})
     return zlib.crc32(b"".join(path.read_bytes() for path in paths))
 
 
 @cache
-def _folder() -> Path:
+def _folder(source: Path) -> Path:
     # numba notices a change to a function's own file, but not to those of what it calls.
     root = Path(numba.config.CACHE_DIR or user_cache_path("bayesrank"))
-    folder = writable(root / f"kernels-{source_checksum():08x}")
-    drop_damaged(folder)
-    return folder
+    return usable_cache(root / f"{source.name}-{source_checksum(source):08x}")
 
 
 @contextmanager
-def _in_own_folder() -> Iterator[None]:
+def _in_own_folder(function: Callable[..., object]) -> Iterator[None]:
     with _folder_lock:
-        usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_folder())
+        own = _folder(Path(function.__code__.co_filename).parent)
+        usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(own)
         try:
             yield
         finally:

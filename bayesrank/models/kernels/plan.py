@@ -19,7 +19,6 @@ from bayesrank.models.kernels.strict import LANES, strict_part
 from bayesrank.models.kernels.total import ENTRY, PART
 
 Ties: TypeAlias = Literal["share", "unknown"]
-NO_RANKINGS = np.zeros(1, dtype=np.int32), np.zeros(0)
 
 # Rough costs, in units of one place of one ranking in the general kernel. A faster kernel must
 # save this much, or it is not worth the seconds that it takes to compile.

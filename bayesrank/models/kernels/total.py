@@ -38,7 +38,7 @@ def total_terms(log_weights: Floats, ints: Ints, reals: Floats) -> tuple[float, 
                 break
             gradient, value = np.zeros(log_weights.shape), 0.0
         at = 1 + ENTRY * part
-        value += _call(
+        value += call(
             np.int64(ints[at + 1]) << 32 | np.int64(ints[at]) & 0xFFFFFFFF,
             (
                 np.int64(log_weights.ctypes.data),
@@ -52,19 +52,20 @@ def total_terms(log_weights: Floats, ints: Ints, reals: Floats) -> tuple[float, 
                 np.int64(0),
                 np.int64(0),
             ),
+            0.0,
         )
     return value, gradient
 
 
 @intrinsic
-def _call(
-    context: object, address: types.Type, arguments: types.UniTuple
+def call(
+    context: object, address: types.Type, arguments: types.UniTuple, like: types.Type
 ) -> tuple[object, Callable[..., ir.Value]]:
-    """Call the C function at `address`. Pointers are passed as the integers that they are."""
+    """Call the C function at `address`, whose result is `like` this. Pointers are integers."""
 
     def generate(_: object, builder: ir.IRBuilder, __: object, given: list[ir.Value]) -> ir.Value:
         words = [builder.extract_value(given[1], position) for position in range(len(arguments))]
-        kind = ir.FunctionType(ir.DoubleType(), [word.type for word in words])
+        kind = ir.FunctionType(given[2].type, [word.type for word in words])
         return builder.call(builder.inttoptr(given[0], kind.as_pointer()), words)
 
-    return types.float64(address, arguments), generate
+    return like(address, arguments, like), generate

@@ -11,10 +11,13 @@ from pytensor.graph.basic import Apply
 from pytensor.link.numba.dispatch.basic import numba_njit, register_funcify_default_op_cache_key
 from pytensor.tensor import TensorVariable
 
+from bayesrank._core.arrays import Floats, Ints
 from bayesrank.models.kernels.jit import source_checksum
+from bayesrank.models.kernels.plan import lay_out
 from bayesrank.models.kernels.pointwise import ordering_terms
-from bayesrank.models.kernels.total import total_terms
-from bayesrank.sampling.ops import KernelOp, OrderingLogp
+from bayesrank.models.kernels.rows import Rows
+from bayesrank.sampling.observations import check_orderings, check_positions
+from bayesrank.sampling.ops import OrderingLogp
 from bayesrank.sampling.pymc_versions import Variables
 
 if pytensor.__version__.startswith("2."):
@@ -23,19 +26,14 @@ if pytensor.__version__.startswith("2."):
     FunctionIdentity._unique_ids = iter(lambda: secrets.randbits(62), None)
 
 
-class TotalLogp(KernelOp):
-    """The sum of `OrderingLogp`, from the plan that `lay_out` makes of its rankings."""
-
-    __props__ = ()
+class TotalLogp(OrderingLogp):
+    """The sum of `OrderingLogp`. It stands for the kernel of merged rankings on a tape."""
 
     def make_node(self, *inputs: TensorVariable) -> Apply:
         return Apply(self, inputs, [pt.dscalar(), inputs[0].type()])
 
-    def perform(
-        self, node: Apply, inputs: Sequence[np.ndarray], outputs: list[list[object]]
-    ) -> None:
-        value, outputs[1][0] = total_terms(*(np.array(array, order="C") for array in inputs))
-        outputs[0][0] = np.array(value)
+    def do_constant_folding(self, *_: object) -> bool:
+        return False
 
     def gradient(
         self, inputs: Variables, outputs: Variables, seed: TensorVariable
@@ -45,14 +43,20 @@ class TotalLogp(KernelOp):
     def infer_shape(self, *arguments: Sequence[Variables]) -> list[Variables]:
         return [(), arguments[-1][0]]
 
-
-@register_funcify_default_op_cache_key(TotalLogp)
-def _compile_total(op: TotalLogp, **_: object) -> tuple[Callable[..., object], int]:
-    def total(log_weights: np.ndarray, ints: np.ndarray, reals: np.ndarray) -> object:
-        value, gradient = total_terms(log_weights.copy(), ints, reals)
-        return np.array(value), gradient
-
-    return numba_njit(total), source_checksum("total.py")
+    def plan(self, shape: tuple[int, int], *data: np.ndarray) -> tuple[Ints, Floats]:
+        """What `lay_out` makes of the inputs after the log-weights."""
+        group, first_group, order, entrants, tied, depth, count = data
+        check_orderings(order, entrants, shape[1])
+        check_positions("group", np.concatenate([first_group, group]), 0, shape[0])
+        rows = Rows(
+            group=group,
+            first_group=first_group,
+            order=np.maximum(order, -1).astype(np.int32),
+            tied=tied != 0,
+            n_placed=depth,
+            count=count,
+        )
+        return lay_out(rows, shape, self.ties)
 
 
 @register_funcify_default_op_cache_key(OrderingLogp)

@@ -1,6 +1,7 @@
 """nutpie's NUTS on a whitened density."""
 
 import os
+import sys
 from collections.abc import Callable, Hashable
 from dataclasses import MISSING, fields
 from math import prod
@@ -9,10 +10,11 @@ from threading import Lock
 import numpy as np
 import nutpie
 import pyarrow
+import pytensor
+from numba.core.event import Event, Listener, install_listener
 from nutpie.compile_pymc import CompiledPyMCModel
 
-from bayesrank.sampling.native.callbacks import N_DRAWN, callback_record, callbacks
-from bayesrank.sampling.native.compilation import compiled
+from bayesrank.sampling.native.callbacks import N_DRAWN, callback_records, callbacks, evaluator
 from bayesrank.sampling.native.density import Density, Target
 from bayesrank.sampling.problem import MAX_TREE_DEPTH, STATISTICS, Draws, Problem, Tuning
 from bayesrank.sampling.whitening import whiten
@@ -21,24 +23,28 @@ _POLL_SECONDS = 0.1
 _NUTPIE_NAMES = {"lp": "logp", "tree_depth": "depth", "reached_max_treedepth": "maxdepth_reached"}
 _densities: dict[Hashable, Density] = {}
 # PyTensor's graph rewriting is not thread-safe.
-_compile_lock = Lock()
+_graph_lock = Lock()
 
 
 class NativeSampler:
-    """Compiles a problem and whitens it at its mode, once for any number of runs."""
+    """Writes a problem down and whitens it at its mode, once for any number of runs."""
 
     def __init__(self, problem: Problem, *, announce: bool) -> None:
         self._shapes = problem.recorded
-        self._target = target = compiled_target(problem, announce=announce)
+        with install_listener("numba:compile", _Notice(announce)):
+            self._target = target = target_of(problem)
+            evaluate = evaluator(target.density, len(target.start))
         n_whitened = len(target.start) - sum(problem.start[n].size for n in problem.standardised)
-        self._whitening = whiten(target.evaluate, target.start, n_whitened)
+        self._whitening = whiten(evaluate, target.start, n_whitened)
 
     def run(
         self, tuning: Tuning, chains: int, draws: int, seed: int, report: Callable[[float], None]
     ) -> Draws:
         n_dim = len(self._target.start)
-        n_recorded = len(self._target.evaluate(self._whitening.centre)) - n_dim - 1
-        record = callback_record(self._target, self._whitening)
+        n_recorded = sum(map(prod, self._shapes.values()))
+        if self._target.records.n_outputs != n_recorded:
+            raise ValueError("the recorded variables have other shapes than were given")
+        record = callback_records(self._target.density, self._target.records, self._whitening)
         log_density, record_draw = callbacks()
         model = _nutpie_model(
             compiled_logp_func=log_density,
@@ -65,7 +71,7 @@ class NativeSampler:
             blocking=False,
         )
         total = chains * (tuning.warm_up + draws)
-        trace = _wait(running, lambda: report(record[N_DRAWN] / total))
+        trace = _wait(running, lambda: report(record[0, N_DRAWN] / total))
         values, statistics = trace.get_arrow_trace()
 
         def column(batches: list[pyarrow.RecordBatch], name: str) -> np.ndarray:
@@ -82,27 +88,38 @@ class NativeSampler:
         }, {name: column(statistics, _NUTPIE_NAMES.get(name, name)) for name in STATISTICS}
 
 
-def compiled_target(problem: Problem, *, announce: bool) -> Target:
-    """The problem's density with its data, compiled once per process for each key."""
-    key = (problem.key, tuple(problem.recorded), frozenset(problem.standardised))
-    with _compile_lock:
-        if key in _densities:
-            return _densities[key].bind(problem.start, problem.data)
-        density, target = compiled(lambda: _compile(problem), announce=announce)
-        if problem.key is not None:
-            _densities[key] = density
-        return target
+def target_of(problem: Problem) -> Target:
+    """The problem's density with its data. It is derived once per process for each key."""
+    key, start = (
+        (problem.key, tuple(problem.recorded), frozenset(problem.standardised)),
+        problem.start,
+    )
+    # No C compiler is needed, and starting one would only cost time.
+    with _graph_lock, pytensor.config.change_flags(cxx=""):
+        if (density := _densities.get(key)) is None:
+            model = problem.build()
+            density = Density(model, problem)
+            if problem.key is not None:
+                _densities[key] = density
+            elif any(value.name not in start for value in model.value_vars):
+                with pytensor.config.change_flags(mode="FAST_COMPILE"):
+                    start = {**model.initial_point(random_seed=0), **start}
+        return density.bind(start, problem.data)
 
 
-def _compile(problem: Problem) -> tuple[Density, Target]:
-    model, start = problem.build(), problem.start
-    if problem.key is None and any(value.name not in start for value in model.value_vars):
-        start = {**model.initial_point(random_seed=0), **start}
-    density = Density(model, problem)
-    target = density.bind(start, problem.data)
-    target.evaluate(target.start)
-    callbacks()
-    return density, target
+class _Notice(Listener):
+    """Speaks once, when numba first misses its cache."""
+
+    def __init__(self, due: bool) -> None:
+        self.due = due
+
+    def on_start(self, event: Event) -> None:
+        if self.due:
+            print("Compiling, which takes some seconds. Later fits reuse it.", file=sys.stderr)
+        self.due = False
+
+    def on_end(self, event: Event) -> None:
+        pass
 
 
 def _nutpie_model(**given: object) -> CompiledPyMCModel:
