@@ -179,6 +179,15 @@ def mark(
     return frame
 
 
+def marked_like(
+    frame: "pd.DataFrame", source: "pd.DataFrame", columns: Mapping[str, str]
+) -> "pd.DataFrame":
+    """Give each of `columns` the mark of the column of `source` that it was taken from."""
+    taken = {name: source.attrs[_MARKS][origin] for name, origin in columns.items()}
+    frame.attrs[_MARKS] = frame.attrs.get(_MARKS, {}) | taken
+    return frame
+
+
 def format_frame(frame: "pd.DataFrame") -> "pd.DataFrame":
     """The same frame with every cell as text, following its marks."""
     import pandas as pd

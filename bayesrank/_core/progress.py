@@ -34,3 +34,10 @@ def progress_reporter(progress: Progress, description: str) -> Iterator[Callable
                 bar.update(min(done, 1.0) - bar.n)
 
             yield report
+
+
+def part_of(progress: Progress, start: float, stop: float) -> Progress:
+    """The progress of a stretch of the work. Where there is a bar, the stretch gets its own."""
+    if not callable(progress):
+        return progress
+    return lambda done: progress(start + done * (stop - start))

@@ -1,6 +1,6 @@
 """All the curves that apply to a study, in one call."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from bayesrank._core.formatting import visible
 from bayesrank._core.notes import advised
-from bayesrank._core.progress import Progress, progress_reporter
+from bayesrank._core.progress import Progress, part_of, progress_reporter
 from bayesrank._core.validation import Seed, fix_seed
 from bayesrank.anytime.best_curves import BestCurves
 from bayesrank.anytime.fits import prob_best_curves
@@ -118,11 +118,11 @@ def analyse(
                 whole_curve=whole_curve,
                 combine_runs=statistic,
                 rng=seed,
-                progress=_part(report, 0, _SHARE_OF_TESTS),
+                progress=part_of(report, 0, _SHARE_OF_TESTS),
                 **treatment_of(fit_options),
                 **along,
             )
-            fitting = _part(report, _SHARE_OF_TESTS, 1)
+            fitting = part_of(report, _SHARE_OF_TESTS, 1)
             best = prob_best_curves(
                 results, executor=executor, rng=seed, progress=fitting, **along, **fit_options
             )
@@ -177,7 +177,3 @@ def notes_on(
             )
         )
     return tuple(notes)
-
-
-def _part(report: Callable[[float], None], start: float, stop: float) -> Callable[[float], None]:
-    return lambda done: report(start + done * (stop - start))

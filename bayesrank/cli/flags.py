@@ -1,7 +1,7 @@
 """Flags made from declared options, and those that several commands share."""
 
 import argparse
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, TypeAlias
 
@@ -47,10 +47,12 @@ def values_of(arguments: argparse.Namespace, names: Iterable[str]) -> Keywords:
     return {name: getattr(arguments, name) for name in names}
 
 
-def add_model_arguments(parser: argparse.ArgumentParser) -> None:
+def add_model_arguments(
+    parser: argparse.ArgumentParser, options: Mapping[str, Option] = SEEDED_OPTIONS
+) -> None:
     """Add the options of `bayesrank.fit`."""
     model, sampling = parser.add_argument_group("model"), parser.add_argument_group("sampling")
-    for option in SEEDED_OPTIONS.values():
+    for option in options.values():
         add_options(sampling if option.section == "sampling" else model, [option])
 
 

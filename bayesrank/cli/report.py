@@ -13,6 +13,7 @@ from bayesrank.cli.flags import (
 )
 from bayesrank.cli.messages import say, with_flags
 from bayesrank.cli.reading import add_reading_arguments, read_results
+from bayesrank.models.settings import REPORTED_OPTIONS
 
 _DEFAULT_OUTPUTS = {"html": "report.html", "latex": "report"}
 
@@ -40,7 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add_effort_arguments(group)
     add_reading_arguments(parser)
-    add_model_arguments(parser)
+    add_model_arguments(parser, REPORTED_OPTIONS)
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -48,8 +49,8 @@ def run(arguments: argparse.Namespace) -> None:
     from bayesrank._core.formatting import visible
     from bayesrank._core.progress import progress_reporter
     from bayesrank._core.validation import fix_seed
-    from bayesrank.inference import fit
     from bayesrank.reporting.composing import Choices, compose
+    from bayesrank.reporting.fitting import fit_models
     from bayesrank.reporting.writing import check_destination, write
 
     options, format = model_options(arguments), arguments.format
@@ -59,9 +60,11 @@ def run(arguments: argparse.Namespace) -> None:
     choices = Choices(**chosen, curves=not arguments.no_curves)
     results = read_results(arguments)
     choices.check(results)
-    source = fit(results, **options) if len(results.algorithms) > 1 else results
+    source, beside = fit_models(results, options, True)
     with progress_reporter(True, "Writing the report") as report:
-        document = compose(source, choices, seed=fix_seed(arguments.rng), report=report)
+        document = compose(
+            source, choices, beside=beside, seed=fix_seed(arguments.rng), report=report
+        )
         write(document, destination, format, with_flags)
     print(f"{visible(document.headline)}.")
     say("note", f"Wrote '{destination}'.")

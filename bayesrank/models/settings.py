@@ -185,3 +185,13 @@ OPTION_OF_SETTING: dict[str, Option] = {
 FIT_OPTIONS = by_name(OPTION_OF_SETTING.values())
 #: The commands and the page have a fixed seed, so that they give the same answer twice.
 SEEDED_OPTIONS = FIT_OPTIONS | {"rng": replace(FIT_OPTIONS["rng"], default=1)}
+BOTH_MODELS = "both"
+#: A report fits both models unless it is told which.
+REPORTED_OPTIONS = SEEDED_OPTIONS | {
+    "model": replace(
+        FIT_OPTIONS["model"],
+        help="both leads with the two-stage answer, and shows the Plackett-Luce one beside it",
+        default=BOTH_MODELS,
+        choices={BOTH_MODELS: "Both", **FIT_OPTIONS["model"].choices},
+    )
+}

@@ -24,6 +24,7 @@ from bayesrank.reporting.sections import (
     classical,
     effort,
     factors,
+    models,
     posterior,
     scores,
     strata,
@@ -64,13 +65,22 @@ class Choices:
 
 
 def compose(
-    source: Fit | Results, choices: Choices, *, seed: int, report: Callable[[float], None]
+    source: Fit | Results,
+    choices: Choices,
+    *,
+    beside: Fit | None = None,
+    seed: int,
+    report: Callable[[float], None],
 ) -> Document:
-    """The document of a fit, or of the results of one algorithm. `report` takes the share done."""
+    """The document of a fit, or of the results of one algorithm.
+
+    `beside` is the Plackett-Luce fit to show beside a two-stage one. `report` takes the share done.
+    """
     fit, results = (source, source.results) if isinstance(source, Fit) else (None, source)
     findings, curves, done = None, None, 0.0
     if fit is not None:
-        findings = Findings(fit=fit, level=choices.level, alpha=choices.alpha, test=choices.test)
+        found = partial(Findings, level=choices.level, alpha=choices.alpha, test=choices.test)
+        findings = found(fit=fit, beside=None if beside is None else found(fit=beside))
     if choices.curves and results.traces is not None and (findings is None or findings.observed):
         done = _SHARE_OF_CURVES
         analyse = partial(
@@ -116,6 +126,7 @@ def _outline(
         data,
         ("posterior", "The posterior", posterior.blocks(findings)),
         ("factors", "Which component matters", factors.blocks(findings)),
+        ("models", "Wins and lower places", models.blocks(findings)),
         ("checks", "Checks", checks.blocks(findings)),
         ("classical", "Classical tests", classical.blocks(findings)),
         ("strata", "By kind of instance", strata.blocks(study, findings)),

@@ -118,8 +118,9 @@ class Document:
 
     @property
     def bibtex(self) -> str:
-        """An entry for each work that the methods cite."""
-        cited = [part for part in self.methods.parts if isinstance(part, Reference)]
+        """An entry for each work that is cited."""
+        paragraphs = [block for block in self.blocks() if isinstance(block, Paragraph)]
+        cited = [part for text in paragraphs for part in text.parts if isinstance(part, Reference)]
         return "\n".join(reference.bibtex for reference in dict.fromkeys(cited))
 
 

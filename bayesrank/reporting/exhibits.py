@@ -1,12 +1,13 @@
 """Making a section's tables and figures."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from bayesrank import plots
 from bayesrank._core.errors import InputError
+from bayesrank._core.formatting import format_frame
 from bayesrank.reporting.document import Figure, Notice, ReportTable
 from bayesrank.tables.headings import in_words
 from bayesrank.tables.rendering import render_table
@@ -42,10 +43,18 @@ def frame_table(
     *,
     level: float | None = None,
     headings: Mapping[str, str] | None = None,
+    intervals: Iterable[Sequence[str]] = (),
     fold: str = "",
 ) -> ReportTable:
-    """A frame with headings in words. `level` is that of its interval."""
-    table = in_words(to_text_table(frame), level=level, own=headings)
+    """A frame with headings in words. `level` is that of its interval.
+
+    Each of `intervals` names an estimate and its two ends, which readers get in one cell.
+    """
+    shown, cells = frame.copy(), format_frame(frame) if intervals else frame
+    for estimate, low, high in intervals:
+        shown[estimate] = cells[estimate] + " [" + cells[low] + ", " + cells[high] + "]"
+        shown = shown.drop(columns=[low, high])
+    table = in_words(to_text_table(shown), level=level, own=headings)
 
     def render(*, format: str, label: str | None = None) -> str:
         return render_table(frame, table, format, caption, label)

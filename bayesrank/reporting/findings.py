@@ -10,7 +10,7 @@ import pandas as pd
 
 from bayesrank import anytime
 from bayesrank._core.errors import InputError
-from bayesrank._core.formatting import format_frame
+from bayesrank._core.formatting import counted, format_frame, format_percent
 from bayesrank._core.notes import of_kind
 from bayesrank._core.progress import Progress
 from bayesrank.anytime.best_curves import SURE
@@ -24,6 +24,7 @@ from bayesrank.models.options import options_of
 from bayesrank.models.terms import CovariatesTerm, StrataTerm
 from bayesrank.posterior.checks import Check
 from bayesrank.posterior.fit import Fit, state_of
+from bayesrank.reporting.fitting import has_later_places
 from bayesrank.reporting.prose import spoken
 
 Outcome = TypeVar("Outcome")
@@ -84,12 +85,14 @@ class DataFindings:
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Findings:
-    """What the model and the tests say."""
+    """What the model and the tests say. `beside` is the same of a second model."""
 
     fit: Fit
     level: float
     alpha: float
     test: str | None
+    control: str | None = None
+    beside: "Findings | None" = None
 
     @property
     def model(self) -> Model:
@@ -115,6 +118,66 @@ class Findings:
     def leader(self) -> str:
         """The algorithm that is most likely to rank first."""
         return str(self.summary.index[0])
+
+    @property
+    def most_wins(self) -> str:
+        """The algorithm with the largest observed share of wins; among equals, the leading one."""
+        return str(self.summary["win_share"].round(9).fillna(-1).idxmax())
+
+    @cached_property
+    def contenders(self) -> tuple[str, ...]:
+        """The fewest algorithms that surely hold the strongest."""
+        return self.fit.strongest_set(level=SURE)
+
+    @property
+    def two_stage(self) -> bool:
+        """Whether the first place has weights of its own."""
+        return len(self.model.family.stages) > 1
+
+    @property
+    def has_later_places(self) -> bool:
+        """Whether any place after the first counts."""
+        return has_later_places(state_of(self.fit).rankings)
+
+    @cached_property
+    def wins_estimate_best(self) -> bool:
+        """Whether the share of wins estimates P(best): all ran, and strata count by their size."""
+        rankings, strata = state_of(self.fit).rankings, self.model.find(StrataTerm)
+        by_size = not strata or strata.by_size or len(strata.covered(state_of(self.fit).focus)) == 1
+        complete = rankings.n_entrants[rankings.informative] == len(self.summary)
+        return self.observed and by_size and bool(complete.all())
+
+    @cached_property
+    def expected_wins(self) -> pd.Series:
+        """The shares of wins that the model expects of the study as it was run."""
+        if self.wins_estimate_best or isinstance(self.check, InputError):
+            return self.summary["prob_best"]
+        return self.check.wins["expected"]
+
+    @property
+    def scope(self) -> str:
+        """The end of a caption's sentence: what was compared, and in which direction."""
+        results = self.fit.results
+        instances = counted(results.data["count"].values.sum(), "instance")
+        on = f" on {instances}" * self.observed
+        return f"{counted(len(self.summary), 'algorithm')}{on}; {results.direction}."
+
+    def best_of(self, name: str) -> str:
+        """An algorithm's P(best) with its interval, for a sentence."""
+        row = self.said.loc[name]
+        interval = f"{format_percent(self.level)} credible interval"
+        return f"{row['prob_best']} ({interval} {row['ci_low']} to {row['ci_high']})"
+
+    def wins_of(self, name: str) -> str:
+        """A clause on an algorithm's observed wins, with their true denominator."""
+        row, n_compared = self.said.loc[name], self.summary.loc[name, "n_compared"]
+        units = counted(n_compared, self.fit.unit)
+        if n_compared < self.summary.loc[name, "n"]:
+            units = f"the {units} on which it met a rival"
+        return (
+            f"{name} has a win share of {row['win_share']} over {units} "
+            f"({format_percent(self.level)} interval {row['win_low']} to {row['win_high']})"
+        )
 
     @property
     def observed(self) -> bool:

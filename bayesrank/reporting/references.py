@@ -121,3 +121,15 @@ SKILLINGS_MACK = _entry(
     pages="171--177",
     year="1981",
 )
+RUBIN = _entry(
+    "article",
+    "rubin1981bayesian",
+    "Rubin, 1981",
+    author="Rubin, Donald B.",
+    title="The {B}ayesian bootstrap",
+    journal="The Annals of Statistics",
+    volume="9",
+    number="1",
+    pages="130--134",
+    year="1981",
+)

@@ -1,21 +1,21 @@
 """`report`: from a fit to files."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
 
 from bayesrank._core.errors import InputError
 from bayesrank._core.files import atomic_path, check_writable
-from bayesrank._core.progress import Progress, progress_reporter
+from bayesrank._core.progress import Progress, part_of, progress_reporter
 from bayesrank._core.validation import Seed, check_choice, fix_seed
 from bayesrank.data.normalisation import PerInstance
 from bayesrank.data.results import Results
-from bayesrank.inference import fit
 from bayesrank.posterior.fit import Fit
 from bayesrank.reporting import html, latex
 from bayesrank.reporting.composing import Choices, compose
 from bayesrank.reporting.document import Document
+from bayesrank.reporting.fitting import fit_models
 from bayesrank.reporting.prose import Wording
 
 _MANIFEST = ".bayesrank-files"
@@ -36,13 +36,15 @@ def report(
     target: PerInstance | None = None,
     rng: Seed = None,
     progress: Progress = True,
+    **fit_options: object,
 ) -> Path:
     """Write the answer in sentences, with its figures, tables, checks and a methods paragraph.
 
     Parameters
     ----------
     source : Fit or Results
-        Results are fitted with the defaults or, with one algorithm only, described.
+        A fit gives the report its answer. Results are fitted with both models: the two-stage
+        answer leads, and the Plackett-Luce one stands beside it. One algorithm is only described.
     path : str or path
         A file that ends in .html, or for LaTeX a folder: a new one, or an earlier report's.
     format : {"html", "latex"}
@@ -64,6 +66,9 @@ def report(
         For results only: the report of a fit uses that fit's seed.
     progress : bool or callable
         Show a bar on long work, or call this with the share that is done.
+    **fit_options
+        For results only: options of `bayesrank.fit`, such as `by=`. With `model=`, only that
+        model is fitted.
 
     Returns
     -------
@@ -76,18 +81,23 @@ def report(
         )
     if isinstance(source, Fit) and rng is not None:
         raise InputError("The report of a fit uses that fit's seed. Leave out `rng=`.")
+    if isinstance(source, Fit) and fit_options:
+        raise InputError(
+            f"The report of a fit keeps that fit's settings. Leave out `{min(fit_options)}=`, or "
+            "give the results in place of the fit."
+        )
     choices = Choices(
         title=title, level=level, alpha=alpha, test=test, curves=curves, unit=unit, target=target
     )
     choices.check(source.results if isinstance(source, Fit) else source)
     destination = check_destination(path, format)
     seed = source.settings.seed if isinstance(source, Fit) else fix_seed(rng)
-    with progress_reporter(progress, "Writing the report") as advance:
-        start = 0.0
-        if isinstance(source, Results) and len(source.algorithms) > 1:
-            start = _SHARE_OF_FIT
-            source = fit(source, rng=seed, progress=_part(advance, 0, start))
-        document = compose(source, choices, seed=seed, report=_part(advance, start, 1))
+    start, beside = 0.0, None
+    if isinstance(source, Results):
+        start, options = _SHARE_OF_FIT, {**fit_options, "rng": seed}
+        source, beside = fit_models(source, options, part_of(progress, 0, start))
+    with progress_reporter(part_of(progress, start, 1), "Writing the report") as advance:
+        document = compose(source, choices, beside=beside, seed=seed, report=advance)
         write(document, destination, format)
         advance(1.0)
     return destination
@@ -142,7 +152,3 @@ def write(document: Document, destination: Path, format: str, wording: Wording =
 def _write_file(path: Path, content: bytes) -> None:
     with atomic_path(path) as scratch:
         scratch.write_bytes(content)
-
-
-def _part(advance: Callable[[float], None], start: float, stop: float) -> Callable[[float], None]:
-    return lambda done: advance(start + done * (stop - start))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from bayesrank._core.errors import InputError
 from bayesrank._core.options import NUMBER_OR_COLUMN, Keywords, Option, by_name, respell_keywords
 from bayesrank._core.reading_options import READING_OPTIONS
-from bayesrank.models.settings import SEEDED_OPTIONS
+from bayesrank.models.settings import REPORTED_OPTIONS
 from bayesrank.web.limits import MAX_DRAWS
 
 _DIRECTIONS = {None: "", True: "Higher is better", False: "Lower is better"}
@@ -14,7 +14,7 @@ _READING = READING_OPTIONS | by_name(
     [Option("higher_is_better", "Direction", section="direction", choices=_DIRECTIONS)]
 )
 # The server bounds the work of one analysis.
-_MODEL = {name: option for name, option in SEEDED_OPTIONS.items() if name != "chains"}
+_MODEL = {name: option for name, option in REPORTED_OPTIONS.items() if name != "chains"}
 _MODEL["draws"] = replace(_MODEL["draws"], help=f"at most {MAX_DRAWS:,}")
 _REPORT = by_name(
     [
@@ -80,7 +80,7 @@ def reading_options(texts: Mapping[str, str]) -> Keywords:
 
 
 def model_options(texts: Mapping[str, str]) -> Keywords:
-    """The keywords for `bayesrank.fit`."""
+    """The keywords for the report's fits."""
     options = {"rng": _MODEL["rng"].default} | _keywords(texts, _MODEL)
     if options.get("draws", 0) > MAX_DRAWS:
         raise InputError(f"`draws=` is {options['draws']:,}. Give at most {MAX_DRAWS:,}.")

@@ -14,10 +14,9 @@ from markupsafe import Markup
 from bayesrank._core.errors import InputError
 from bayesrank._core.options import Keywords
 from bayesrank.data.results import Results
-from bayesrank.inference import fit
-from bayesrank.posterior.fit import Fit
 from bayesrank.reporting import html, latex
 from bayesrank.reporting.composing import Choices, compose
+from bayesrank.reporting.fitting import fit_models
 from bayesrank.web.fields import with_labels
 
 PAGE, ARCHIVE = "report.html", "report.zip"
@@ -84,15 +83,17 @@ class Job:
             slots.release()
 
     def _analyse(self, results: Results, model: Keywords, choices: Choices) -> Product:
-        source: Fit | Results = results
-        if len(results.algorithms) > 1:
-            self._advance("Preparing the model", None)
-            source = fit(results, progress=lambda done: self._advance("Sampling", done), **model)
+        self._advance("Preparing the model", None)
+        source, beside = fit_models(results, model, lambda done: self._advance("Sampling", done))
         curves = choices.curves and results.traces is not None
         stage = "Analysing each effort, and drawing" if curves else "Checking, testing and drawing"
         self._advance(stage, 0)
         document = compose(
-            source, choices, seed=model["rng"], report=lambda done: self._advance(stage, done)
+            source,
+            choices,
+            beside=beside,
+            seed=model["rng"],
+            report=lambda done: self._advance(stage, done),
         )
         for place, figure in enumerate(document.figures):
             self._advance("Saving the figures", place / len(document.figures))

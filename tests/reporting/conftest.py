@@ -7,6 +7,7 @@ import pytest
 import bayesrank as br
 from bayesrank.reporting.composing import Choices, compose
 from bayesrank.reporting.document import Notice, Paragraph
+from bayesrank.reporting.fitting import fit_models
 
 
 @pytest.fixture(scope="session")
@@ -20,11 +21,20 @@ def fitted():
 
 @pytest.fixture(scope="session")
 def composed():
-    def document(source, **choices):
+    def document(source, beside=None, **choices):
         with warnings.catch_warnings(action="ignore", category=br.BayesrankWarning):
-            return compose(source, Choices(**choices), seed=1, report=lambda _: None)
+            return compose(source, Choices(**choices), beside=beside, seed=1, report=lambda _: None)
 
     return document
+
+
+@pytest.fixture(scope="session")
+def both():
+    def fits(results, **options):
+        with warnings.catch_warnings(action="ignore", category=br.BayesrankWarning):
+            return fit_models(results, {"rng": 1, **options}, False)
+
+    return fits
 
 
 @pytest.fixture

@@ -107,6 +107,8 @@ def test_writing_again_drops_stale_files_and_keeps_the_users_own(markup_document
         ("report.html", {"format": "word"}, "`format=`"),
         ("report.html", {"level": 95}, "`level=`"),
         ("report.html", {"test": "t"}, "`test=`"),
+        ("report.html", {"model": "neither"}, "`model=`"),
+        ("report.html", {"tolerence": 1}, "Did you mean 'tolerance'"),
         ("report.html", {"target": 3}, "this report has none"),
     ],
 )

@@ -32,7 +32,7 @@ def test_the_answer_gives_the_closed_form_in_the_digits_of_the_table(
     summary = next(table for table in document.tables if table.name == "summary")
     row = next(r for r in summary.render(format="table").splitlines() if r.startswith("ash "))
     best, low, high, strongest, wins = row.split()[1:6]
-    assert f"{best} for ash (95% credible interval {low} to {high})" in answer
+    assert f"{best} (95% credible interval {low} to {high}) for ash" in answer
     assert f"is {strongest}." in answer
     assert f"win share of {wins} over 8 instances" in answer
     assert "fewer than 20 observations" in answer

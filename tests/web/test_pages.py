@@ -30,7 +30,7 @@ def endless_fit(monkeypatch):
     """A fit that goes on until it is cancelled. It releases the semaphore as it ends."""
     ended = threading.Semaphore(0)
 
-    def fit(results, *, progress, **options):
+    def fit(results, options, progress):
         try:
             for _ in range(3000):
                 progress(0.25)
@@ -38,7 +38,7 @@ def endless_fit(monkeypatch):
         finally:
             ended.release()
 
-    monkeypatch.setattr(jobs, "fit", fit)
+    monkeypatch.setattr(jobs, "fit_models", fit)
     return ended
 
 
@@ -125,7 +125,7 @@ def test_an_error_of_the_fit_leads_back_to_the_form(client):
 
 
 def test_a_fault_of_our_own_is_shown_and_logged(client, monkeypatch, caplog):
-    monkeypatch.setattr(jobs, "fit", lambda *_, **__: 1 / 0)
+    monkeypatch.setattr(jobs, "fit_models", lambda *_, **__: 1 / 0)
     client.post(study := paste(client), data=ANALYSE)
     until(lambda: not client.get(f"{study}progress").json["running"])
     assert jobs.UNEXPECTED in shown(client, study)

@@ -1,9 +1,9 @@
 """The headline, the answer in plain sentences, and whatever casts doubt on it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from bayesrank._core.errors import DataWarning, InputError, ModelWarning
-from bayesrank._core.formatting import format_count, format_percent, joined, plural
+from bayesrank._core.formatting import format_count, joined, plural
 from bayesrank._core.notes import advised, note_of, of_kind, together, without_kind
 from bayesrank._core.reprs import counted
 from bayesrank.anytime.best_curves import SURE
@@ -15,7 +15,7 @@ from bayesrank.posterior.checks import kinds
 from bayesrank.posterior.fit import Fit, state_of
 from bayesrank.reporting.document import Block, Notice, paragraph
 from bayesrank.reporting.findings import DataFindings, Findings
-from bayesrank.reporting.sections import classical, effort, strata
+from bayesrank.reporting.sections import classical, effort, models, strata
 
 FEWEST_OBSERVATIONS = 20
 
@@ -34,8 +34,8 @@ def headline(study: DataFindings, findings: Findings | None) -> str:
         claim = f"{findings.winner} is the strongest algorithm{scope}"
     if state_of(findings.fit).focus:
         claim += f" for {state_of(findings.fit).focus.label}"
-    if _model_in_doubt(findings):
-        claim += f", {'but' if findings.winner else 'and'} the model fails a check"
+    if reservation := _reservation(findings):
+        claim += f", {'but' if findings.winner else 'and'} {reservation}"
     return claim
 
 
@@ -48,6 +48,8 @@ def blocks(study: DataFindings, findings: Findings | None) -> Iterator[Block]:
         )
     else:
         yield paragraph(_strength(findings), _first_place(findings), _most_wins(findings))
+        yield from _doubts(findings)
+        yield from models.beside(findings)
         others = [
             classical.verdict(findings),
             strata.verdict(findings),
@@ -56,7 +58,6 @@ def blocks(study: DataFindings, findings: Findings | None) -> Iterator[Block]:
         ]
         if any(others):
             yield paragraph(*others)
-        yield from _doubts(findings)
         yield from _unnamed_families(findings.fit)
         yield from effort.doubts(study)
     yield from _few_observations(study, findings)
@@ -68,13 +69,26 @@ def blocks(study: DataFindings, findings: Findings | None) -> Iterator[Block]:
         )
 
 
-def _model_in_doubt(findings: Findings) -> bool:
-    misfit = not isinstance(findings.check, InputError) and not findings.check.passed
-    return misfit or any(isinstance(doubt, ModelWarning) for doubt in findings.fit.warnings)
+def _reservation(findings: Findings) -> str:
+    """What the headline must not keep quiet about."""
+    disagrees, most = models.disagreement(findings) is not None, findings.most_wins
+    if disagrees and findings.winner not in (None, most) and findings.wins_estimate_best:
+        return f"{most} wins more often"
+    if _misfits(findings) or any(isinstance(w, ModelWarning) for w in findings.fit.warnings):
+        return "the model fails a check"
+    return "the observed wins disagree with the model" * disagrees
+
+
+def _misfits(findings: Findings) -> Sequence[str]:
+    """Those that bear on the answer. With two stages, the lower places do not decide it."""
+    if isinstance(findings.check, InputError):
+        return ()
+    found = findings.check.findings
+    return of_kind(found, kinds.WINS) if findings.two_stage else found
 
 
 def _all_contend(findings: Findings) -> bool:
-    return len(findings.fit.strongest_set(level=SURE)) == len(findings.fit.algorithms) > 2
+    return len(findings.contenders) == len(findings.fit.algorithms) > 2
 
 
 def _strength(findings: Findings) -> str:
@@ -88,13 +102,14 @@ def _strength(findings: Findings) -> str:
         )
     if not fit.diagnostics.converged:
         return "The draws may not represent the posterior, so the numbers below are provisional."
-    contenders = fit.strongest_set(level=SURE)
     opening = f"No algorithm is the strongest with a probability of {SURE:g} or more."
     if _all_contend(findings):
         return f"{opening} None can be ruled out."
     # Rounding must not lift a probability to the threshold that it missed.
-    shown = strongest.replace(f"^{SURE:g}0*$", f"just under {SURE:g}", regex=True)
-    named = joined((f"{name} ({shown[name]})" for name in contenders), 4)
+    shown = strongest.mask(
+        strongest.isin([f"{SURE:.{n}f}" for n in (2, 3, 4)]), f"just under {SURE:g}"
+    )
+    named = joined((f"{name} ({shown[name]})" for name in findings.contenders), 4)
     return f"{opening} The contenders, with their probabilities, are {named}."
 
 
@@ -110,9 +125,8 @@ def _first_place(findings: Findings) -> str:
             f"{ahead['prob_best']}."
         )
     sentences = (
-        f"On a new {unit}, the probability of ranking first is {ahead['prob_best']} for {first} "
-        f"({format_percent(findings.level)} credible interval {ahead['ci_low']} to "
-        f"{ahead['ci_high']}) and {behind['prob_best']} for {second}."
+        f"On a new {unit}, the probability of ranking first is {findings.best_of(first)} for "
+        f"{first} and {behind['prob_best']} for {second}."
     )
     if not findings.summary.loc[first, "n_compared"]:
         return sentences
@@ -120,32 +134,31 @@ def _first_place(findings: Findings) -> str:
         sentences += " These probabilities are for a contest of all at once, and not of two."
     elif findings.summary["n"].nunique() > 1:
         sentences += " These probabilities assume that all algorithms run, but some did not."
-    return (
-        f"{sentences} In the data, {first} has a win share of {ahead['win_share']} over "
-        f"{counted(findings.summary.loc[first, 'n_compared'], unit)}."
-    )
+    return f"{sentences} In the data, {findings.wins_of(first)}."
 
 
 def _most_wins(findings: Findings) -> str:
-    shares = findings.summary["win_share"]
-    if _all_contend(findings) or not shares.max() > shares.iloc[0] + 1e-9:
+    name = findings.most_wins
+    if _all_contend(findings) or name == findings.leader or not findings.observed:
         return ""
-    name = shares.idxmax()
-    units = counted(findings.summary.loc[name, "n_compared"], findings.fit.unit)
-    return f"The largest is that of {name}: {findings.said.loc[name, 'win_share']} over {units}."
+    return f"That is not the largest: {findings.wins_of(name)}."
 
 
 def _doubts(findings: Findings) -> Iterator[Notice]:
-    """The fit's warnings, and the misfits that only the full check finds."""
-    warnings = findings.fit.warnings
+    """Disagreement with the wins, the fit's warnings, and what only the full check finds."""
+    warnings, check = findings.fit.warnings, findings.check
+    if disagreement := models.disagreement(findings):
+        yield disagreement
     for warning in warnings:
         if not isinstance(warning, DataWarning):
             yield Notice(note_of(warning), "caution")
-    if not isinstance(findings.check, InputError):
-        untold = without_kind(findings.check.findings, *(doubt.kind for doubt in warnings))
-        remedies = findings.check.remedies[:1] if of_kind(untold, kinds.WINS) else ()
+    if not isinstance(check, InputError):
+        untold = without_kind(_misfits(findings), *(doubt.kind for doubt in warnings))
+        remedies = check.remedies[:1] if of_kind(untold, kinds.WINS) else ()
         if untold:
             yield Notice(together([*untold, advised("", " ".join(remedies))]), "caution")
+        if findings.two_stage and (lower := without_kind(check.findings, kinds.WINS)):
+            yield Notice(together([*lower, "That concerns the lower places, and not P(best)."]))
     yield from (Notice(note_of(doubt)) for doubt in warnings if isinstance(doubt, DataWarning))
 
 

@@ -6,9 +6,11 @@ from typing import TypeAlias
 from bayesrank import anytime
 from bayesrank._core.errors import InputError
 from bayesrank._core.formatting import format_percent, joined, plural
+from bayesrank._core.notes import of_kind
 from bayesrank._core.reprs import counted
 from bayesrank._version import __version__
 from bayesrank.data.reading import holds_battles
+from bayesrank.posterior.checks import kinds
 from bayesrank.posterior.display import weights_text
 from bayesrank.posterior.fit import Fit, state_of
 from bayesrank.reporting import references
@@ -37,6 +39,7 @@ def methods(study: DataFindings, findings: Findings | None) -> Paragraph:
     return paragraph(
         *opening,
         *_model(findings.fit),
+        *_other_model(findings),
         *_runs(study, findings.fit),
         *_families_and_weights(findings.fit),
         *_ties_and_gaps(study, findings.fit),
@@ -63,6 +66,13 @@ def _model(fit: Fit) -> Parts:
             f"The model was fitted to all {counted(n_fitted, 'instance')}, and the answers are "
             f"for {state.focus.label}."
         )
+
+
+def _other_model(findings: Findings) -> Parts:
+    if (plain := findings.beside) is not None:
+        yield "The plain Plackett-Luce model, with a = 1 and τ = 0, was fitted for comparison."
+        if not plain.fit.diagnostics.converged:
+            yield "Its sampler did not converge."
 
 
 def _runs(study: DataFindings, fit: Fit) -> Parts:
@@ -134,6 +144,9 @@ def _sampling(findings: Findings) -> Parts:
         f"from seed {settings.seed}, and report posterior means with "
         f"{format_percent(findings.level)} equal-tailed credible intervals."
     )
+    if findings.observed:
+        yield "Intervals of observed shares come from the Bayesian bootstrap"
+        yield from (references.RUBIN, ".")
     if not findings.fit.diagnostics.converged:
         yield "The sampler did not converge."
 
@@ -142,6 +155,8 @@ def _check(findings: Findings) -> Parts:
     """The paragraph is pasted without the report's cautions, so it must tell of a misfit itself."""
     if not isinstance(check := findings.check, InputError):
         outcome = "no significant misfit" if check.passed else "a significant misfit"
+        if findings.two_stage and not check.passed and not of_kind(check.findings, kinds.WINS):
+            outcome += " in the lower places, and none in the wins"
         yield (
             f"A posterior predictive check against {check.n_replicates:,} simulated studies found "
             f"{outcome}."
