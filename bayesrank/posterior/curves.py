@@ -21,6 +21,7 @@ from bayesrank.posterior.state import FitState
 _N_POINTS = 100
 # Between these, differences of log-weights are taken as straight, which without strata they are.
 _N_KNOTS = 31
+_NEGLIGIBLE = 0.05
 _CHANGE_COLUMNS = ["before", "after", "median", "ci_low", "ci_high", "prob_change", "extrapolated"]
 
 
@@ -104,9 +105,12 @@ def leader_changes(state: FitState, name: str | None, level: float) -> pd.DataFr
         ends = np.quantile(crossing, [0.5, (1 - level) / 2, (1 + level) / 2], method="inverted_cdf")
         outside = not low <= ends[0] <= high
         near = knots[0] <= ends[0] <= knots[-1]
+        within = np.mean((low <= crossing) & (crossing <= high))
+        nearby = np.mean((knots[0] <= crossing) & (crossing <= knots[-1]))
+        if within < _NEGLIGIBLE and nearby < 1 - _NEGLIGIBLE:
+            continue
         if outside and not (near and np.isfinite(crossing).mean() >= level):
             continue
-        within = np.mean((low <= crossing) & (crossing <= high))
         median, ci_low, ci_high = covariate.restore(ends)
         rows.append(
             [algorithms[before], algorithms[after], median, ci_low, ci_high, within, outside]

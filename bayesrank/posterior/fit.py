@@ -396,6 +396,8 @@ class Fit:
             probability that `after` overtakes `before` within the range seen, and whether the
             median is `extrapolated`. A change beyond the range is listed, with a warning, only if
             its trend has the probability `level` and it is no further off than the range is long.
+            None is listed with a `prob_change` below 0.05, unless it lies that near with a
+            probability of 0.95.
         """
         return curves.leader_changes(self._state, covariate, level)
 

@@ -12,13 +12,14 @@ import numpy as np
 import pandas as pd
 
 from bayesrank._core.arrays import Bools, Floats, Ints
-from bayesrank._core.errors import InputError
+from bayesrank._core.errors import InputError, ModelWarning, warn
 from bayesrank._core.formatting import counted, format_percent, format_probability, mark
 from bayesrank._core.reprs import Printable, Section
 from bayesrank._core.validation import Seed, check_probability, fix_seed
 from bayesrank.posterior import frames, strength
 from bayesrank.posterior.checks.effective_size import posterior_worth
-from bayesrank.posterior.checks.remedies import diagnose_wins
+from bayesrank.posterior.checks.hidden_by_ties import tie_warning
+from bayesrank.posterior.checks.wins import check_wins
 from bayesrank.posterior.display import caption
 from bayesrank.posterior.state import FitState
 
@@ -54,6 +55,8 @@ class Plan(Printable):
         As given to `Fit.plan`.
     unit : str
         "instance", "run" or "family".
+    caution : str
+        Why `n_more` is far too large, if shared ties hide the lead; else empty.
     caption : str
         The study's size, direction and scope.
     """
@@ -68,6 +71,7 @@ class Plan(Printable):
     assurance: float
     risk: float
     unit: str
+    caution: str
     caption: str
 
     def _sections(self) -> list[Section]:
@@ -79,6 +83,8 @@ class Plan(Printable):
         target = f"{self.probability:g}"
         if self.n_more == 0:
             return f"{today}, so the lead is settled at {target}."
+        if self.caution:
+            return self.caution
         if self.n_more is None:
             most = counted(self.curve.index[-1], f"more {self.unit}")
             chance = format_percent(round(self.curve["prob_settled"].iloc[-1], 2))
@@ -124,6 +130,10 @@ def plan(state: FitState, *, probability: float, assurance: float, risk: float, 
     n_more = _first_enough(futures, chances, assurance)
     curve = pd.DataFrame.from_dict(chances, "index", columns=["prob_settled", "prob_confirmed"])
     algorithms = _contenders(state, strongest, risk)
+    caution = ""
+    if n_more != 0 and (hidden := tie_warning(state, leader_only=True)):
+        caution = f"{hidden} Plan from that fit: this one asks for far more than it takes."
+        warn(caution, ModelWarning)
     return Plan(
         n_more=n_more,
         curve=mark(
@@ -137,6 +147,7 @@ def plan(state: FitState, *, probability: float, assurance: float, risk: float, 
         assurance=assurance,
         risk=risk,
         unit=state.evidence.rankings.unit,
+        caution=caution,
         caption=caption(state, None, "equal-tailed"),
     )
 
@@ -218,8 +229,9 @@ def _contenders(state: FitState, strongest: Floats, risk: float) -> pd.DataFrame
     for block in state.mixture.blocks():
         own = leads[done : (done := done + block.shape[1])]
         np.put_along_axis(own, block[0].argmax(axis=2), True, axis=1)
-    counts = diagnose_wins(state).counts
-    underrated = counts.misfit() & (counts.gap > 0)
+    underrated = np.zeros(len(order), dtype=bool)
+    for wins in check_wins(state):
+        underrated |= (wins.misfit() & (wins.counts.gap > 0)).any(axis=0)
     candidates = order[::-1][~underrated[order[::-1]]]
     frame = pd.DataFrame(
         {

@@ -1,40 +1,73 @@
-"""A family of observed counts beside what the model expects of them."""
+"""Observed counts beside what the model expects of them, and how surprising they are."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
+from scipy.special import betainc, gammainc, gammaincc, gammaln, kl_div
 
-from bayesrank._core.arrays import Bools, Floats, Ints
-from bayesrank.posterior.checks.tails import two_sided_pvalue
+from bayesrank._core.arrays import Floats
 
 ALPHA = 0.05
 # No model is exactly right, so enough data make any gap significant. One below this is not news.
 SMALLEST_GAP = 0.02
+_TINY = 1e-100
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Counts:
-    """Successes out of `trials`, with the `mean` and `variance` of their posterior predictive.
+    """Successes out of `trials`, each worth `step`, with the `mean` and `variance` expected.
 
-    `observed` shares ties evenly. However they were broken, the count would lie between `fewest`
-    and `most`.
+    Trials with unequal chances vary less than a binomial with their mean (Hoeffding), and have a
+    lighter tail than a shifted Poisson with their variance (Bennett). The first is exact for like
+    trials, and the second far tighter where most outcomes are nearly certain. The tighter is used.
+    `tested` is the count nearest to the mean that ties allow, where they get that benefit.
     """
 
     trials: Floats
     observed: Floats
-    fewest: Floats
-    most: Floats
+    tested: Floats
     mean: Floats
     variance: Floats
+    step: Floats | float = 1.0
 
     @cached_property
     def pvalue(self) -> Floats:
-        """With Bonferroni's correction, which holds however the counts depend on each other."""
-        each = two_sided_pvalue(
-            self.fewest, self.most, trials=self.trials, mean=self.mean, variance=self.variance
+        """Two-sided, with Bonferroni's correction, which holds however the counts depend."""
+        trials, count, mean, variance = self._in_steps
+        chance = np.clip(mean / trials, _TINY, 1 - 1e-16)
+        spread = np.maximum(variance / (trials * chance * (1 - chance)), 1)
+        successes = np.clip(count, _TINY, trials) / spread
+        binomial = betainc(successes, trials / spread - successes + 1, chance)
+        tail = np.minimum(binomial, gammainc(variance + count - mean, variance))
+        tail = np.where(count - mean > 1e-9, tail, 1)
+        return np.asarray(np.minimum(2 * tail * max(int(np.count_nonzero(self.trials)), 1), 1))
+
+    @cached_property
+    def deviance(self) -> Floats:
+        """Each count's likelihood-ratio statistic, which is chi-square unless it is sparse."""
+        trials, count, mean, variance = self._in_steps
+        binomial = kl_div(count, mean) + kl_div(
+            np.maximum(trials - count, 0), np.maximum(trials - mean, _TINY)
         )
-        return np.asarray(np.minimum(each * max(int(np.count_nonzero(self.trials)), 1), 1.0))
+        return np.asarray(2 * np.maximum(binomial, kl_div(variance + count - mean, variance)))
+
+    @cached_property
+    def joint_pvalue(self) -> float:
+        """Of the summed deviance, where the counts along the last axis share out a fixed total.
+
+        Its distribution is taken as the gamma with the right mean and variance. Those of a sparse
+        count are a Poisson's, and two counts are correlated as in a multinomial.
+        """
+        log_rates, *moments = _poisson_deviance()
+        log_variance = np.log(self._in_steps[3])
+        mean, variance = (np.interp(log_variance, log_rates, x, left=0) for x in moments)
+        others = self.mean.sum(axis=-1, keepdims=True) - self.mean
+        linked = np.sqrt(variance) * self.mean / np.maximum(others, _TINY)
+        total = variance.sum() + 2 * (linked[..., 1:] * linked[..., :-1].cumsum(axis=-1)).sum()
+        if not total:
+            return 1.0
+        return float(gammaincc(mean.sum() ** 2 / total, self.deviance.sum() * mean.sum() / total))
 
     @cached_property
     def gap(self) -> Floats:
@@ -45,12 +78,25 @@ class Counts:
         """`count` as a share of the trials, and NaN where there were none."""
         return np.asarray(count / np.where(self.trials > 0, self.trials, np.nan))
 
-    def misfit(self, alpha: float = ALPHA) -> Bools:
-        """Where the gap is both significant and large enough to matter."""
-        return (self.pvalue < alpha) & (np.abs(self.gap) >= SMALLEST_GAP)
+    @cached_property
+    def _in_steps(self) -> Floats:
+        """Trials, count, mean and variance. Too few successes count as too many failures."""
+        count, mean = np.where(
+            self.tested < self.mean,
+            [self.trials - self.tested, self.trials - self.mean],
+            [self.tested, self.mean],
+        )
+        scaled = np.array([self.trials, count, mean, self.variance / self.step]) / self.step
+        return np.asarray(np.maximum(scaled, _TINY))
 
-    def worst_first(self, alpha: float = ALPHA) -> Ints:
-        """The positions of the misfits, the most surprising first."""
-        surprise = np.abs(self.observed - self.mean) / np.sqrt(self.variance + 1)
-        order = np.argsort(-surprise, kind="stable")
-        return order[self.misfit(alpha)[order]]
+
+@cache
+def _poisson_deviance() -> tuple[Floats, Floats, Floats]:
+    """Log rates, and the mean and variance of a Poisson count's deviance at each."""
+    rate, count = np.geomspace(1e-6, 50, 80)[:, None], np.arange(150)
+    chance, deviance = (
+        np.exp(count * np.log(rate) - rate - gammaln(count + 1)),
+        2 * kl_div(count, rate),
+    )
+    mean = (chance * deviance).sum(axis=1)
+    return np.log(rate[:, 0]), mean, (chance * deviance**2).sum(axis=1) - mean**2

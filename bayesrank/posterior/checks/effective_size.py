@@ -1,12 +1,13 @@
 """How many instances a posterior is worth, with its prior and what it borrows from other strata."""
 
+from dataclasses import replace
 from functools import reduce
 
 import numpy as np
 from scipy.special import softmax
 
 from bayesrank._core.arrays import Floats
-from bayesrank.data.rankings.rankings import ABSENT
+from bayesrank.data.rankings.rankings import ABSENT, Rankings
 from bayesrank.models.families import Family
 from bayesrank.posterior import frames
 from bayesrank.posterior.checks.study_design import Lineups, lineups_of
@@ -21,13 +22,15 @@ def posterior_worth(state: FitState, rng: np.random.Generator) -> float:
 
     The lead is the difference of the two largest weights. Its variance in an estimate from one new
     unit (the inverse Fisher information) is divided by its posterior variance. New units are taken
-    to be like the present ones: spread over the groups as they are, with their gaps and failures.
+    to be like the present ones: spread over the groups as they are, with their gaps and failures,
+    and their ties if those hide an order.
     """
     first, second = frames.best_first(state)[:2]
     weights = frames.joined_draws(state, "weights")
     rankings = state.rankings if state.rankings.informative.any() else state.evidence.rankings
-    rankings = state.model.family.evidence_on_weights(rankings)
-    lineups = lineups_of(rankings, np.zeros_like(rankings.instance_index), rankings.n_placed)
+    telling = state.model.family.evidence_on_weights(rankings.take(rankings.informative))
+    unknown = getattr(state.evidence.settings, "ties", "share") == "unknown"
+    lineups, _ = lineups_of(telling, np.zeros_like(telling.instance_index), ties=unknown)
     allocation, shares = _allocation(state), state.mixture.shares
     groups = np.arange(len(shares))
     if len(groups) > _MOST_GROUPS:
@@ -40,8 +43,11 @@ def posterior_worth(state: FitState, rng: np.random.Generator) -> float:
         mean = np.maximum(means[group] / len(weights), 1e-200)
         slope = -mean * (mean[first] - mean[second])
         slope[[first, second]] += mean[first], -mean[second]
-        information = _information(np.log(mean), _sampled(lineups, n_rankings, rng), rng)
-        spread = slope @ np.linalg.lstsq(information, slope, rcond=1e-9)[0]
+        sample = _sampled(lineups, n_rankings, rng)
+        order = sample.simulate(Family(), np.log(mean)[None, None], rng)
+        simulated = replace(telling, order=order, tied=sample.tied, n_finished=sample.n_placed)
+        direction = np.linalg.lstsq(_information(np.log(mean), simulated), slope, rcond=1e-9)[0]
+        spread = slope @ direction / _left_by_ties(np.log(mean), simulated, direction)
         variances.append(spread * shares[group] ** 2 / allocation[group])
     useful = lineups.count.sum() / rankings.count.sum()
     per_unit = np.mean(variances) * len(shares) / useful
@@ -59,16 +65,33 @@ def _allocation(state: FitState) -> Floats:
 
 
 def _sampled(lineups: Lineups, n_rankings: int, rng: np.random.Generator) -> Lineups:
-    times = rng.multinomial(n_rankings, lineups.count / lineups.count.sum())
-    return lineups.repeated(times)
+    ends = np.floor(n_rankings * np.cumsum(lineups.count) / lineups.count.sum() + rng.random())
+    return lineups.repeated(np.diff(ends, prepend=0).astype(int))
 
 
-def _information(log_weights: Floats, lineups: Lineups, rng: np.random.Generator) -> Floats:
+def _information(log_weights: Floats, simulated: Rankings) -> Floats:
     """The Fisher information of one ranking about the log-weights, from simulated ones."""
-    order, n_algorithms = lineups.simulate(Family(), log_weights[None, None], rng), len(log_weights)
+    order, n_algorithms = simulated.order, len(log_weights)
     place = np.full((len(order), n_algorithms + 1), ABSENT)
     np.put_along_axis(place, order, np.arange(order.shape[1]), axis=1)  # padding: the last column
-    row, stage = np.nonzero(np.arange(order.shape[1]) < lineups.n_placed[:, None])
+    row, stage = np.nonzero(np.arange(order.shape[1]) < simulated.n_placed[:, None])
     in_race = place[row, :-1] >= stage[:, None]
     chances = softmax(np.where(in_race, log_weights, -np.inf), axis=1)
     return np.asarray((np.diag(chances.sum(axis=0)) - chances.T @ chances) / len(order))
+
+
+def _left_by_ties(log_weights: Floats, simulated: Rankings, direction: Floats) -> float:
+    """The share of the information in this direction that is left when ties hide the order."""
+    if not simulated.tied.any():
+        return 1.0
+    from bayesrank.models.kernels import total_log_likelihood
+
+    rows = np.arange(n := len(simulated.order))
+    squares = []
+    for tied in (simulated.tied, np.zeros_like(simulated.tied)):
+        rankings = replace(simulated, tied=tied, count=np.ones(n))
+        scores = total_log_likelihood(rankings, rows, n, ties="unknown")(
+            np.tile(log_weights, (n, 1))
+        )
+        squares.append(((scores[1] @ direction) ** 2).sum())
+    return float(np.clip(squares[0] / max(squares[1], 1e-300), 1 / n, 1))

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from bayesrank._core.arrays import Floats, Ints
+from bayesrank._core.arrays import Bools, Floats, Ints
 from bayesrank._core.errors import InputError
-from bayesrank._core.formatting import counted, format_percent, mark
+from bayesrank._core.formatting import counted, format_percent, format_pvalue, mark
 from bayesrank._core.notes import Note, advised
 from bayesrank._core.reprs import Printable, Section
 from bayesrank._core.validation import Seed, check_probability, fix_seed
@@ -15,12 +15,13 @@ from bayesrank.data.rankings.rankings import ABSENT
 from bayesrank.posterior import frames
 from bayesrank.posterior.checks import kinds
 from bayesrank.posterior.checks.counts import SMALLEST_GAP, Counts
-from bayesrank.posterior.checks.remedies import diagnose_wins
+from bayesrank.posterior.checks.remedies import Diagnosis
 from bayesrank.posterior.checks.study_design import (
     Lineups,
     lineups_of,
     rankings_as_trials,
 )
+from bayesrank.posterior.checks.wins import Wins
 from bayesrank.posterior.display import caption
 from bayesrank.posterior.state import FitState
 
@@ -35,14 +36,20 @@ _MOST_SIMULATED = 50_000
 class Check(Printable):
     """Whether studies simulated from the fit look like the real one. Get one from `Fit.check`.
 
-    The four tables have the same columns. `n` is the number of trials, `observed` and `expected`
-    are shares of them, and `ci_low` and `ci_high` bound the share in simulated studies. `pvalue`
-    is corrected for the table's number of rows. `misfit` marks a significant gap of at least 0.02.
+    `n` is the number of trials, `observed` and `expected` are shares of them, and `ci_low` and
+    `ci_high` bound the share in simulated studies. `pvalue` is corrected for the table's number of
+    rows. `misfit` marks a significant gap of at least 0.02. The wins are tested together: they hold
+    a misfit only if that test fails, and then the row that is most to blame is one.
 
     Attributes
     ----------
     wins : pandas.DataFrame
         First places, by algorithm.
+    within : pandas.DataFrame
+        First places by (part, algorithm), in each stratum and range of the covariates, without
+        simulated bounds. It is empty where the model has neither.
+    pvalue : float
+        Of the joint test of `wins` and `within`.
     ranks : pandas.DataFrame
         The rank histogram, by (algorithm, rank).
     unplaced : pandas.DataFrame
@@ -64,6 +71,8 @@ class Check(Printable):
     """
 
     wins: pd.DataFrame
+    within: pd.DataFrame
+    pvalue: float
     ranks: pd.DataFrame
     unplaced: pd.DataFrame
     pairs: pd.DataFrame
@@ -86,7 +95,8 @@ class Check(Printable):
             f"{self.caption} Shares of first places, with the range of "
             f"{format_percent(self.level)} of {self.n_replicates:,} simulated studies:",
             self.wins,
-            verdict or "No clear misfit in the wins, the ranks or the pairwise win rates.",
+            f"The joint test of the wins has a p-value of {format_pvalue(self.pvalue)}. "
+            + (verdict or "No clear misfit in the wins, the ranks or the pairwise win rates."),
         ]
 
 
@@ -96,7 +106,8 @@ def check(state: FitState, *, level: float, alpha: float, rng: Seed) -> Check:
     generator = np.random.default_rng(
         state.evidence.settings.seed if rng is None else fix_seed(rng)
     )
-    if not state.rankings.informative.any():
+    diagnosis = Diagnosis(state, alpha)
+    if not diagnosis.wins:
         raise InputError(
             "This fit covers no instance on which algorithms were compared, so there is nothing "
             "to check it against. Check the whole fit, or a stratum that was observed."
@@ -109,18 +120,20 @@ def check(state: FitState, *, level: float, alpha: float, rng: Seed) -> Check:
         lenient = _compare(state, generator, stop_at_failures=False)
         places = replace(places, tested=lenient[0].counts)
         pairs = replace(pairs, tested=lenient[1].counts)
-    diagnosis = diagnose_wins(state, alpha)
 
     def table(compared: _Compared, index: pd.Index) -> pd.DataFrame:
-        return _table(compared, index, level, alpha)
+        counts, pvalue = compared.counts, compared.tested.pvalue
+        misfit = (pvalue < alpha) & (np.abs(counts.gap) >= SMALLEST_GAP)
+        return _table(counts, pvalue, misfit, index, _band(counts, compared.draws, level))
 
     shape = (len(order), len(places.counts.mean) // len(order))
     cell = np.arange(shape[0] * shape[1]).reshape(shape)[order]
-    firsts = places.draws[:, :: shape[1]]
-    wins = table(_Compared(counts=diagnosis.counts, tested=diagnosis.counts, draws=firsts), names)
+    whole, *parts = diagnosis.wins
+    band = _band(whole.counts, places.draws[:, :: shape[1]], level)
+    wins = _table(whole.counts, whole.counts.pvalue, whole.misfit(alpha), names, band)
     index = pd.MultiIndex.from_product([names, range(1, shape[1] + 1)], names=["algorithm", "rank"])
     histogram = table(places, index)
-    seen = np.flatnonzero(places.counts.most.reshape(shape).any(axis=0))
+    seen = np.flatnonzero(places.counts.observed.reshape(shape).any(axis=0))
     ranks = histogram.iloc[cell[:, seen[seen < shape[1] - 1]].ravel()]
     unplaced = histogram.iloc[cell[:, seen[seen == shape[1] - 1]].ravel()].droplevel("rank")
     index = pd.MultiIndex.from_arrays(
@@ -128,12 +141,14 @@ def check(state: FitState, *, level: float, alpha: float, rng: Seed) -> Check:
     )
     pair_table = _both_ways(table(pairs, index), names[order])
     findings = (
-        Note(diagnosis.finding, kinds.WINS),
+        diagnosis.finding,
         Note(_rank_finding(ranks, unplaced), kinds.RANKS),
         _pair_finding(pair_table),
     )
     return Check(
         wins=wins.iloc[order],
+        within=_within(parts, whole, names, order, alpha),
+        pvalue=min(each.pvalue for each in diagnosis.wins),
         ranks=ranks,
         unplaced=unplaced,
         pairs=pair_table,
@@ -166,14 +181,15 @@ def _compare(
 
     rankings, n_algorithms = rankings_as_trials(state), len(state.rankings.algorithms)
     if not stop_at_failures:
-        rankings = replace(rankings, n_finished=rankings.n_entrants * rankings.informative)
+        rankings = replace(rankings, n_finished=rankings.n_entrants)
     group = state.mixture.groups.of_instance[rankings.instance_index]
-    count = rankings.count * rankings.informative
-    seen = tally(rankings.order, rankings.tied, rankings.n_placed, count, n_algorithms)
+    seen = tally(rankings.order, rankings.tied, rankings.n_placed, rankings.count, n_algorithms)
     met = seen.pairs[1] + seen.pairs[1].T
     first, second = np.nonzero(np.triu(met))
 
-    study = _one_row_per_trial(lineups_of(rankings, group, rankings.n_placed))
+    # Shared ties would count twice if they were imposed again: the weights have absorbed them.
+    unknown = getattr(state.evidence.settings, "ties", "share") == "unknown"
+    study = _one_row_per_trial(lineups_of(rankings, group, ties=unknown)[0])
     n_entrants = (study.entrants != ABSENT).sum(axis=1)
     work = (n_entrants * (n_entrants + _SORTING_COST)).sum() + 10 * n_algorithms**2
     n_replicates = int(np.clip(_WORK_BUDGET / work, _FEWEST_REPLICATES, _MOST_REPLICATES))
@@ -183,15 +199,13 @@ def _compare(
             max(2**22 // (len(state.mixture.shares) * n_algorithms), _FEWEST_REPLICATES),
         )
     )
-    # Imposing the data's ties would count them twice: the weights already share them out.
-    untied = np.zeros(study.entrants.shape, dtype=bool)
     places, pairs = (
         np.empty((n_replicates, seen.places[1].size)),
         np.empty((n_replicates, len(first))),
     )
     for replicate in range(n_replicates):
         orderings = study.simulate(state.model.family, draws[:, replicate % draws.shape[1]], rng)
-        simulated = tally(orderings, untied, study.n_placed, study.count, n_algorithms)
+        simulated = tally(orderings, study.tied, study.n_placed, study.count, n_algorithms)
         places[replicate] = simulated.places[1].ravel()
         pairs[replicate] = simulated.pairs[1, first, second]
     entries = np.repeat(seen.places[1].sum(axis=1), seen.places.shape[2])
@@ -213,34 +227,47 @@ def _compared(seen: Floats, trials: Floats, draws: Floats) -> _Compared:
     variance = draws.var(axis=0) * (1 + 1 / n_replicates) + 1 / n_replicates
     counts = Counts(
         trials=trials,
-        fewest=seen[0],
         observed=seen[1],
-        most=seen[2],
+        tested=np.clip(draws.mean(axis=0), seen[0], seen[2]),
         mean=draws.mean(axis=0),
         variance=variance,
     )
     return _Compared(counts=counts, tested=counts, draws=draws)
 
 
-def _table(compared: _Compared, index: pd.Index, level: float, alpha: float) -> pd.DataFrame:
-    counts = compared.counts
+def _band(counts: Counts, draws: Floats, level: float) -> dict[str, Floats]:
     tails = [(1 - level) / 2, (1 + level) / 2]
-    low, high = np.quantile(compared.draws, tails, axis=0, method="inverted_cdf")
-    shares = {"observed": counts.observed, "expected": counts.mean, "ci_low": low, "ci_high": high}
-    frame = pd.DataFrame(
-        {
-            "n": np.round(counts.trials, 9),
-            **{name: np.clip(counts.share(values), 0, 1) for name, values in shares.items()},
-            "pvalue": np.where(counts.trials > 0, compared.tested.pvalue, np.nan),
-            "misfit": compared.tested.misfit(alpha) & (np.abs(counts.gap) >= SMALLEST_GAP),
-        },
-        index=index,
-    )
-    return _marked(frame)
+    low, high = np.quantile(draws, tails, axis=0, method="inverted_cdf")
+    return {"ci_low": low, "ci_high": high}
+
+
+def _table(
+    counts: Counts, pvalue: Floats, misfit: Bools, index: pd.Index, band: dict[str, Floats]
+) -> pd.DataFrame:
+    shares = {"observed": counts.observed, "expected": counts.mean, **band}
+    columns = {
+        "n": np.round(counts.trials, 9),
+        **{name: np.clip(counts.share(values), 0, 1) for name, values in shares.items()},
+        "pvalue": np.where(counts.trials > 0, pvalue, np.nan),
+        "misfit": misfit,
+    }
+    return _marked(pd.DataFrame({name: x.ravel() for name, x in columns.items()}, index=index))
+
+
+def _within(
+    parts: list[Wins], whole: Wins, names: pd.Index, order: Ints, alpha: float
+) -> pd.DataFrame:
+    tables = []
+    for wins in parts or [whole]:
+        index = pd.MultiIndex.from_product([wins.parts, names], names=["part", "algorithm"])
+        table = _table(wins.counts, wins.counts.pvalue, wins.misfit(alpha), index, {})
+        tables.append(table.iloc[np.arange(len(table)).reshape(-1, len(names))[:, order].ravel()])
+    table = pd.concat(tables)
+    return _marked(table[(table["n"] > 0) & bool(parts)])
 
 
 def _marked(frame: pd.DataFrame) -> pd.DataFrame:
-    shares = ["observed", "ci_low", "ci_high"]
+    shares = frame.columns.intersection(["observed", "ci_low", "ci_high"])
     return mark(frame, counts=["n"], shares=shares, probabilities=["expected"], pvalues=["pvalue"])
 
 

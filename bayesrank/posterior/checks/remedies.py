@@ -1,109 +1,117 @@
 """What the win check found, in words, and what would mend it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from bayesrank._core.arrays import Ints
-from bayesrank._core.formatting import counted, format_percent, plural
-from bayesrank.data.rankings.rankings import Rankings
-from bayesrank.models.terms import Intercept, StrataTerm
-from bayesrank.posterior.checks.counts import ALPHA, Counts
-from bayesrank.posterior.checks.heterogeneity import Candidate, mending_descriptors
+from bayesrank._core.formatting import format_percent, plural
+from bayesrank._core.notes import Note
+from bayesrank.models.terms import CovariatesTerm
+from bayesrank.posterior.checks import kinds
+from bayesrank.posterior.checks.counts import ALPHA
+from bayesrank.posterior.checks.heterogeneity import keyword, telling_descriptors
 from bayesrank.posterior.checks.shrinkage import Pull, prior_pull
-from bayesrank.posterior.checks.study_design import rankings_as_trials
-from bayesrank.posterior.checks.wins import win_counts
+from bayesrank.posterior.checks.wins import Wins, check_wins
 from bayesrank.posterior.state import FitState
 
-_ALGORITHMS_NAMED = 3
 # Another prior mends a misfit if it leaves none, and no more than this share of the worst gap.
 _GAP_LEFT = 0.6
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Diagnosis:
-    """The win check and the prior's pull. `finding` is empty if the wins agree with the model."""
+    """The win check of the covered instances."""
 
-    counts: Counts
-    pull: Pull | None
-    finding: str = ""
-    remedies: tuple[str, ...] = ()
-    caused_by_prior: bool = False
+    state: FitState
+    alpha: float = ALPHA
 
+    @cached_property
+    def wins(self) -> list[Wins]:
+        """On the whole, and then in parts. There are none if nothing was compared."""
+        return check_wins(self.state)
 
-def diagnose_wins(state: FitState, alpha: float = ALPHA) -> Diagnosis:
-    """Check the wins of the covered instances, and look for remedies if they misfit."""
-    rankings, mixture = rankings_as_trials(state), state.mixture
-    counts, pull = win_counts(rankings, mixture), prior_pull(state)
-    if not (misfits := counts.worst_first(alpha)).size:
-        return Diagnosis(counts=counts, pull=pull)
-    found = Diagnosis(counts=counts, pull=pull, finding=_finding(rankings, counts, misfits))
-    if pull:
-        mended = win_counts(rankings, mixture, pull.shift)
-        worst = misfits[0]
-        if (
-            not mended.misfit(alpha).any()
-            and abs(mended.gap[worst]) < abs(counts.gap[worst]) * _GAP_LEFT
-        ):
-            remedy = f"The cause is the prior, so fit with {pull.option}."
-            return replace(found, remedies=(remedy,), caused_by_prior=True)
-    return replace(found, remedies=_remedies(state, rankings, counts, int(misfits[0])))
+    @cached_property
+    def pull(self) -> Pull | None:
+        """What another prior would do."""
+        return prior_pull(self.state)
 
+    @cached_property
+    def worst(self) -> tuple[int, int, int] | None:
+        """The most surprising misfit: its position in `wins`, its part and its algorithm."""
+        blames = [wins.misfit(self.alpha) * wins.counts.deviance for wins in self.wins]
+        if not any(blame.any() for blame in blames):
+            return None
+        way = max(range(len(blames)), key=lambda way: blames[way].max())
+        return way, *divmod(int(blames[way].argmax()), blames[way].shape[1])
 
-def _finding(rankings: Rankings, counts: Counts, misfits: Ints) -> str:
-    observed, expected = counts.share(counts.observed), counts.share(counts.mean)
-    first, *others = misfits[:_ALGORITHMS_NAMED]
-    names = rankings.algorithms
-
-    def percent(share: float) -> str:
-        return format_percent(float(np.clip(share, 1e-9, 1 - 1e-9)))
-
-    parts = [
-        f"'{names[first]}' comes first on {format_percent(observed[first])} of its "
-        f"{plural(rankings.unit)}, where the model expects {percent(expected[first])}",
-        *(
-            f"'{names[a]}' on {format_percent(observed[a])}, not {percent(expected[a])}"
-            for a in others
-        ),
-    ]
-    if (n_unnamed := len(misfits) - _ALGORITHMS_NAMED) > 0:
-        parts.append(f"and so on for {counted(n_unnamed, 'more algorithm')}")
-    return f"The model misses the wins, so P(best) may mislead: {'; '.join(parts)}."
-
-
-def _remedies(state: FitState, rankings: Rankings, counts: Counts, worst: int) -> tuple[str, ...]:
-    remedies = []
-    if candidate := mending_descriptors(state, rankings, worst, counts.observed[worst]):
-        remedies.append(_descriptor_remedy(candidate, rankings.algorithms[worst]))
-    if (np.minimum(rankings.n_placed, rankings.n_entrants - 1) > 1).any():
-        prior = ' and `prior="learned"`' if _prior_would_outweigh_wins(state, counts) else ""
-        remedies.append(
-            f"{'Or fit' if remedies else 'Fit'} with `depth=1`{prior}, so that only wins count and "
-            "the lower places cannot outweigh them."
+    @property
+    def finding(self) -> Note:
+        """One sentence, or none."""
+        if self.worst is None:
+            return Note("")
+        way, part, algorithm = self.worst
+        counts, name = self.wins[way].counts, self.state.model.algorithms[algorithm]
+        observed, expected = (
+            counts.share(x)[part, algorithm] for x in (counts.observed, counts.mean)
         )
-    if not remedies and state.focus and not state.model.copies:
-        remedies.append("The other instances outweigh these, so fit these by themselves.")
-    return tuple(remedies) or ("Quote the observed win_share beside prob_best.",)
+        where = f" with {self.wins[way].parts[part]}" * bool(way)
+        text = (
+            f"The model misses the wins: '{name}' comes first on {format_percent(observed)} of "
+            f"its {plural(self.state.rankings.unit)}{where}, where the model expects "
+            f"{format_percent(float(np.clip(expected, 1e-9, 1 - 1e-9)))}."
+        )
+        return Note(text, kinds.WINS, name)
 
+    @cached_property
+    def caused_by_prior(self) -> bool:
+        """Whether the misfit goes away under the prior of `pull`."""
+        if self.worst is None or self.pull is None:
+            return False
+        mended, (way, *cell) = check_wins(self.state, self.pull.shift), self.worst
+        before, after = (abs(each[way].counts.gap[*cell]) for each in (self.wins, mended))
+        return after < _GAP_LEFT * before and not any(w.misfit(self.alpha).any() for w in mended)
 
-def _descriptor_remedy(candidate: Candidate, name: str) -> str:
-    option = _keyword(candidate.option, candidate.terms)
-    return f"How well '{name}' does depends on the kind of instance, so fit with {option}."
+    @property
+    def first_remedy(self) -> str:
+        """The one that the warning names."""
+        if self.pull and self.caused_by_prior:
+            return f"The cause is the prior, so fit with {self.pull.option}."
+        state = self.state
+        options = ['`model="two-stage"`'] * (len(state.model.family.stages) == 1 and self._deep)
+        purpose = "which gives the first place weights of its own"
+        # The first place of two stages follows a straight trend too.
+        if self.worst and self.worst[0] and (term := state.model.find(CovariatesTerm)):
+            by = (*state.evidence.settings.by, *(each.descriptor for each in term.covariates))
+            if len(state.mixture.groups) <= len(self.wins[-1].parts):
+                options.append(keyword("by", tuple(dict.fromkeys(by))))
+                purpose = "so that the wins need not follow the trend"
+        if options:
+            named = " and ".join(options)
+            return f"For probabilities that agree with the wins, fit with {named}, {purpose}."
+        return "Quote the observed win_share and its interval beside prob_best."
 
+    @property
+    def remedies(self) -> tuple[str, ...]:
+        """All that apply, the most fitting first."""
+        if self.worst is None:
+            return ()
+        found, counts = [self.first_remedy], self.wins[self.worst[0]].counts
+        if self.caused_by_prior:
+            return tuple(found)
+        # Where one wins too rarely, it is another's wins that need explaining.
+        algorithm = int((counts.deviance * (counts.gap > 0)).sum(axis=0).argmax())
+        if option := telling_descriptors(self.state, algorithm):
+            name = self.state.model.algorithms[algorithm]
+            found.append(f"How often '{name}' wins depends on the kind of instance: see {option}.")
+        if len(self.state.model.family.stages) == 1 and self._deep:
+            found.append('To count the wins alone, fit with `depth=1` and `prior="learned"`.')
+        elif self.state.focus and not self.state.model.copies:
+            found.append("The other instances may outweigh these, so fit these by themselves.")
+        return tuple(found)
 
-def _keyword(option: str, terms: tuple[str, ...]) -> str:
-    quoted = ", ".join(f'"{term}"' for term in terms)
-    return f"`{option}={quoted if len(terms) == 1 else f'[{quoted}]'}`"
-
-
-def _prior_would_outweigh_wins(state: FitState, counts: Counts) -> bool:
-    """Whether, with wins alone, the prior would cost the top winner over a standard deviation."""
-    intercept, strata = state.model.find(Intercept), state.model.find(StrataTerm)
-    if intercept is None or intercept.prior == "learned":
-        return False
-    n_priors = len(strata.covered(state.focus)) if strata and strata.independent else 1
-    prior = np.array(intercept.prior) * n_priors
-    top = counts.observed.argmax()
-    wins, trials = counts.observed[top], counts.trials[top]
-    mean = (wins + prior[top]) / (trials + prior.sum())
-    return bool(wins / trials - mean > np.sqrt(mean * (1 - mean) / (trials + prior.sum() + 1)))
+    @property
+    def _deep(self) -> bool:
+        """Whether places below the first count."""
+        rankings = self.state.rankings
+        return bool((np.minimum(rankings.n_placed, rankings.n_entrants - 1) > 1).any())

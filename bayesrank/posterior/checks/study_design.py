@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from bayesrank._core.arrays import Floats, Ints, distinct_rows
+from bayesrank._core.arrays import Bools, Floats, Ints, distinct_rows
 from bayesrank.data.rankings.rankings import ABSENT, Rankings
 from bayesrank.models.families import Family
 from bayesrank.posterior.state import FitState
@@ -15,10 +15,11 @@ class Lineups:
     """Rankings that the model cannot tell apart beforehand, merged into a row each.
 
     `entrants` has shape (n_lineups, width) and ends in `ABSENT`. Only the first `n_placed` places
-    of a ranking are seen, because of failures or `depth=`.
+    of a ranking are seen, because of failures or `depth=`, and those `tied` in no order.
     """
 
     entrants: Ints
+    tied: Bools
     n_placed: Ints
     group: Ints
     count: Floats
@@ -38,39 +39,43 @@ class Lineups:
         rows = np.repeat(np.arange(len(times)), times)
         return Lineups(
             entrants=self.entrants[rows],
+            tied=self.tied[rows],
             n_placed=self.n_placed[rows],
             group=self.group[rows],
             count=self.count[rows] / times[rows],
         )
 
 
-def lineups_of(rankings: Rankings, group: Ints, n_placed: Ints) -> Lineups:
-    """Merge the informative rankings, given the group and the places seen of each."""
-    keep = rankings.informative
-    entrants = -np.sort(-rankings.order[keep], axis=1)
-    group, n_placed = group[keep], n_placed[keep]
-    first, which = distinct_rows(np.column_stack([group, n_placed, entrants]).astype(np.int32))
-    return Lineups(
+def lineups_of(rankings: Rankings, group: Ints, *, ties: bool = False) -> tuple[Lineups, Ints]:
+    """Merge like rankings, and say which row each has. With `ties`, they keep the tied places."""
+    entrants, n_placed = -np.sort(-rankings.order, axis=1), rankings.n_placed
+    tied = rankings.tied & ties
+    keys = [group, n_placed, entrants, np.packbits(tied, axis=1)]
+    first, which = distinct_rows(np.column_stack(keys).astype(np.int32))
+    lineups = Lineups(
         entrants=entrants[first],
+        tied=tied[first],
         n_placed=n_placed[first],
         group=group[first],
-        count=np.bincount(which, rankings.count[keep], len(first)).astype(float),
+        count=np.bincount(which, rankings.count, len(first)).astype(float),
     )
+    return lineups, which
 
 
 def rankings_as_trials(state: FitState) -> Rankings:
-    """The covered rankings, weighted so that a count of 1 is at most one independent trial.
+    """The covered rankings that compare anything, in units that are independent trials.
 
     Pooled runs of one instance may well be copies of each other, which says nothing against the
     ranking model, so together they count as one trial.
     """
     rankings, evidence = state.rankings, state.evidence
-    if rankings.unit != "run" or len(evidence.results.instances) == 1:
+    rankings = rankings.take(rankings.informative & (rankings.count > 0))
+    if rankings.unit != "run" or not len(count := rankings.count):
         return rankings
-    if evidence.model.by_instance:
-        return rankings
-    copies = evidence.results.data["count"].values
-    runs = np.bincount(rankings.instance_index, rankings.count, len(copies)) / copies
-    if not runs.any():
-        return rankings
-    return replace(rankings, count=rankings.count / np.average(runs, weights=runs * copies))
+    unit, copies = np.arange(len(count)), count
+    if len(evidence.results.instances) > 1 and not evidence.model.by_instance:
+        unit, copies = rankings.instance_index, evidence.results.data["count"].values
+        runs = np.bincount(unit, count, len(copies)) / copies
+        count = count / np.average(runs, weights=runs * copies)
+    labels = np.empty(len(copies), dtype=object)
+    return replace(rankings, count=count, unit_index=unit, unit_count=copies, unit_labels=labels)

@@ -6,10 +6,18 @@ import pandas as pd
 
 from bayesrank import plots
 from bayesrank._core.errors import InputError, listing
-from bayesrank._core.formatting import format_count, format_estimate, format_frame, joined, plural
+from bayesrank._core.formatting import (
+    format_count,
+    format_estimate,
+    format_frame,
+    format_pvalue,
+    joined,
+    plural,
+)
+from bayesrank._core.notes import advised
 from bayesrank._core.reprs import counted
 from bayesrank.posterior.checks import Check, Influence, PriorSensitivity
-from bayesrank.reporting.document import Block, paragraph
+from bayesrank.reporting.document import Block, Notice, paragraph
 from bayesrank.reporting.exhibits import (
     MOST_IN_MATRIX,
     MOST_ROWS,
@@ -21,7 +29,7 @@ from bayesrank.reporting.exhibits import (
 from bayesrank.reporting.findings import Findings, or_refusal
 from bayesrank.reporting.prose import spoken
 
-_MOST_INFLUENTIAL = 10
+_MOST_LISTED = 10
 
 
 def blocks(findings: Findings) -> Iterator[Block]:
@@ -55,9 +63,14 @@ def _convergence(findings: Findings) -> str:
 
 
 def _model(findings: Findings, check: Check) -> Iterator[Block]:
+    settings = findings.fit.settings
+    where = joined(
+        ["within strata"] * bool(settings.by) + ["along the covariates"] * bool(settings.covariates)
+    )
     histograms = check.ranks["misfit"].any() or check.unplaced["misfit"].any()
     misfits = {
         "the wins": check.wins["misfit"].any(),
+        f"the wins {where}": check.within["misfit"].any(),
         "the rank histograms": histograms,
         "the pairwise win rates": check.pairs["misfit"].any(),
     }
@@ -66,8 +79,16 @@ def _model(findings: Findings, check: Check) -> Iterator[Block]:
     yield paragraph(
         "Wins, rank histograms and pairwise win rates were compared with those of "
         f"{check.n_replicates:,} studies simulated from the fit.",
+        f"The joint test of the wins{f', overall and {where},' * bool(len(check.within))} has a "
+        f"p-value of {spoken(format_pvalue(check.pvalue))}.",
         "No significant misfit was found." if check.passed else verdict,
     )
+    if check.remedies[1:]:
+        yield Notice(advised("", " ".join(check.remedies[1:])))
+    if len(local := check.within[check.within["misfit"]]):
+        worst = local.nsmallest(_MOST_LISTED, "pvalue").drop(columns="misfit")
+        caption = f"The clearest misfits in the shares of first places {where}."
+        yield frame_table("check-within", worst, caption)
     # The misfits come first, so that a cut never hides them.
     order = check.wins["misfit"].sort_values(ascending=False, kind="stable").index
     caption = "Observed shares of first places, against their range in simulated studies."
@@ -132,5 +153,5 @@ def _influence(findings: Findings, influence: Influence) -> Iterator[Block]:
         "without each. Influence is the share of P(best) that moves between algorithms. "
         f"{influence.caption}"
     )
-    table = influence.table.head(_MOST_INFLUENTIAL).drop(columns="method")
+    table = influence.table.head(_MOST_LISTED).drop(columns="method")
     yield frame_table("influence", table, caption, fold=f"The most influential {plural(unit)}")

@@ -2,30 +2,38 @@ import subprocess
 import sys
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import bayesrank as br
+from bayesrank.posterior.checks import kinds
 
 
 def messages(fit, words=""):
     return [str(warning) for warning in fit.warnings if words in str(warning)]
 
 
-def test_the_fit_warns_and_names_the_descriptor_that_mends_it(studies, two_kinds):
+def remedies(fit):
+    return " ".join(fit.check().remedies)
+
+
+def test_the_fit_warns_in_two_sentences_and_each_remedy_mends_it(studies, two_kinds):
     with pytest.warns(br.ModelWarning, match="'a4' comes first on 2") as caught:
-        br.fit(two_kinds, rng=1, progress=False)
-    (message,) = (str(warning.message) for warning in caught)
-    assert '`by="kind"`' in message
-    assert "`depth=1`" in message
-    assert "prior" not in message
-    for remedy in ({"by": "kind"}, {"depth": 1}):
+        fit = br.fit(two_kinds, rng=1, progress=False)
+    (warning,) = (each.message for each in caught)
+    assert warning.kind == fit.check().findings[0].kind == kinds.WINS
+    assert len(str(warning).split(". ")) == 2
+    assert '`model="two-stage"`' in str(warning)
+    assert '`by="kind"`' in remedies(fit)
+    assert "`depth=1`" in remedies(fit)
+    for remedy in ({"by": "kind"}, {"depth": 1}, {"model": "two-stage"}):
         assert not messages(studies.quiet_fit(two_kinds, 1, **remedy), "misses the wins")
 
 
 def test_strata_that_do_not_help_are_refined(studies, two_kinds):
     fit = studies.quiet_fit(two_kinds, 1, by="size")
     for part in (fit, fit.at(size=1)):
-        assert '`by=["size", "kind"]`' in messages(part, "misses the wins")[0]
+        assert '`by=["size", "kind"]`' in remedies(part)
 
 
 def test_descriptors_that_explain_nothing_are_not_named(studies, two_kinds):
@@ -33,10 +41,10 @@ def test_descriptors_that_explain_nothing_are_not_named(studies, two_kinds):
     results = studies.as_results(
         two_kinds.scores.values, kind=rng.integers(0, 4, 200), x=rng.random(200)
     )
-    (message,) = messages(studies.quiet_fit(results, 1))
-    assert "by=" not in message
-    assert "covariates=" not in message
-    assert "Fit with `depth=1`" in message
+    named = remedies(studies.quiet_fit(results, 1))
+    assert "`depth=1`" in named
+    assert "by=" not in named
+    assert "covariates=" not in named
 
 
 def test_a_trend_along_a_number_calls_for_a_covariate(studies):
@@ -45,15 +53,15 @@ def test_a_trend_along_a_number_calls_for_a_covariate(studies):
     log_weights = np.tile(studies.evenly_spread(6, 2), (300, 1))
     log_weights[:, 5] = 2 * (np.log(size) - 4.8)
     results = studies.as_results(studies.scores_from(log_weights, 300, rng), size=size)
-    assert '`covariates="log(size)"`' in messages(studies.quiet_fit(results, 1))[0]
+    assert '`covariates="log(size)"`' in remedies(studies.quiet_fit(results, 1))
     assert not messages(studies.quiet_fit(results, 1, covariates="log(size)"), "misses the wins")
 
 
-def test_depth_is_not_named_when_it_is_set(studies):
+def test_two_stages_are_not_named_where_only_wins_count(studies):
     results = br.Results.from_orderings([["x", *"abcdefghijklmnopqrstuvw"]] * 20)
     (message,) = messages(studies.quiet_fit(results, 1, depth=1))
     assert '`prior="learned"`' in message
-    assert "depth" not in message
+    assert "two-stage" not in message
     assert not messages(studies.quiet_fit(results, 1, depth=1, prior="learned"), "misses the wins")
 
 
@@ -61,11 +69,67 @@ def test_fruitfly_is_flagged_on_the_large_blum_graphs(studies, real_data):
     results = br.read(
         real_data / "blum_2015.csv", higher_is_better=True, descriptors=["Size", "Radius"]
     )
-    (message,) = messages(studies.quiet_fit(results.select(where={"Size": 5000}), 1))
-    assert (
-        "'FruitFly' comes first on 19.7% of its instances, where the model expects 0.4%" in message
+    fit = studies.quiet_fit(results.select(where={"Size": 5000}), 1)
+    assert messages(fit, "'FruitFly' comes first on 19.7% of its instances, where the model")
+    assert '`by="Radius"`' in remedies(fit)
+
+
+def test_the_bundled_study_is_flagged(studies):
+    assert messages(studies.quiet_fit(br.datasets.tsp(), 1), "'Annealing' comes first on 59.3%")
+
+
+def test_the_ucr_archive_is_flagged(studies, real_data):
+    results = br.read(real_data / "ucr128_dl.csv", score="accuracy", higher_is_better=True)
+    assert messages(studies.quiet_fit(results, 1), "'resnet' comes first on 47.8%")
+
+
+def test_the_flow_shop_is_flagged_where_its_trend_fails(studies, real_data):
+    table = pd.read_csv(real_data / "flowshop_taillard.csv")
+    table[["jobs", "machines"]] = table.pop("size").str.split("x", expand=True).astype(int)
+    results = br.read(
+        table, score="total_flow_time", higher_is_better=False, descriptors=["jobs", "machines"]
     )
-    assert '`by="Radius"`' in message
+    fit = studies.quiet_fit(results, 1, covariates=["log(jobs)", "log(machines)"])
+    (message,) = messages(fit, "with jobs=200, machines=20")
+    assert '`by=["jobs", "machines"]`' in message
+    aga = fit.check().within.loc[("jobs=200, machines=20", "AGA")]
+    assert (aga["observed"], aga["misfit"]) == (pytest.approx(0.025), True)
+    with pytest.warns(br.ModelWarning, match="from 'VNS' to 'AGA'"):
+        assert fit.leader_changes("jobs")["prob_change"].min() > 0.05
+    assert fit.leader_changes("machines").empty
+
+
+def test_errors_that_cancel_along_a_covariate_are_found(studies):
+    rng = np.random.default_rng(1)
+    x = rng.uniform(-1, 1, 200)
+    log_weights = np.column_stack([np.where(np.abs(x) < 0.5, 1.5, -1.5), np.zeros(200)])
+    results = studies.as_results(studies.scores_from(log_weights, 200, rng), x=x)
+    fit = studies.quiet_fit(results, 1, covariates="x")
+    check = fit.check()
+    assert not check.wins["misfit"].any()
+    assert check.pvalue < 1e-4
+    assert check.within["n"].tolist() == [40] * 10
+    assert messages(fit, "of its instances with x=")
+
+
+def test_errors_that_cancel_between_strata_are_found(fit_from_draws):
+    table = pd.DataFrame(
+        {"instance": np.repeat(["p", "q"], 80), "run": np.tile(np.arange(40).repeat(2), 2)}
+    ).assign(algorithm=["x", "y"] * 80, score=[1, 0] * 40 + [0, 1] * 40)
+    even = np.random.default_rng(1).normal(0, 0.01, (2, 200, 2, 2))
+    check = fit_from_draws(even, br.read(table, higher_is_better=True)).check()
+    assert not check.wins["misfit"].any()
+    assert check.within["misfit"].all()
+
+
+@pytest.mark.parametrize("name", ["plain", "ties: scores rounded to 1", "5 correlated runs"])
+def test_false_alarms_are_rare(script, monkeypatch, name):
+    benchmark = script("false_alarms")
+    monkeypatch.setattr(benchmark, "WHOLE_CHECK_EVERY", 40)
+    warned, _ = benchmark.alarms(
+        benchmark.FROM_THE_MODEL[name], 30, 8, 40, np.random.default_rng(1)
+    )
+    assert sum(warned) <= 5  # a rate of 5% passes this 99 times in 100
 
 
 def test_the_prior_warning_foretells_the_fit_that_it_names(studies):
