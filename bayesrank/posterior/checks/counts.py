@@ -33,15 +33,19 @@ class Counts:
 
     @cached_property
     def pvalue(self) -> Floats:
-        """Two-sided, with Bonferroni's correction, which holds however the counts depend."""
+        """With Bonferroni's correction, which holds however the counts depend on each other."""
+        return np.minimum(self.own_pvalue * max(int(np.count_nonzero(self.trials)), 1), 1)
+
+    @cached_property
+    def own_pvalue(self) -> Floats:
+        """Two-sided, for each count alone."""
         trials, count, mean, variance = self._in_steps
         chance = np.clip(mean / trials, _TINY, 1 - 1e-16)
         spread = np.maximum(variance / (trials * chance * (1 - chance)), 1)
         successes = np.clip(count, _TINY, trials) / spread
         binomial = betainc(successes, trials / spread - successes + 1, chance)
         tail = np.minimum(binomial, gammainc(variance + count - mean, variance))
-        tail = np.where(count - mean > 1e-9, tail, 1)
-        return np.asarray(np.minimum(2 * tail * max(int(np.count_nonzero(self.trials)), 1), 1))
+        return np.where(count - mean > 1e-9, np.minimum(2 * tail, 1), 1)
 
     @cached_property
     def deviance(self) -> Floats:
@@ -57,7 +61,8 @@ class Counts:
         """Of the summed deviance, where the counts along the last axis share out a fixed total.
 
         Its distribution is taken as the gamma with the right mean and variance. Those of a sparse
-        count are a Poisson's, and two counts are correlated as in a multinomial.
+        count are a Poisson's, and two counts are correlated as in a multinomial. With very few
+        trials that is too sure, so the result is kept above the smallest of the exact tails.
         """
         log_rates, *moments = _poisson_deviance()
         log_variance = np.log(self._in_steps[3])
@@ -67,7 +72,8 @@ class Counts:
         total = variance.sum() + 2 * (linked[..., 1:] * linked[..., :-1].cumsum(axis=-1)).sum()
         if not total:
             return 1.0
-        return float(gammaincc(mean.sum() ** 2 / total, self.deviance.sum() * mean.sum() / total))
+        tail = gammaincc(mean.sum() ** 2 / total, self.deviance.sum() * mean.sum() / total)
+        return float(max(tail, self.own_pvalue.min()))
 
     @cached_property
     def gap(self) -> Floats:

@@ -23,8 +23,6 @@ _MOST_DRAWS, _FEWEST_DRAWS, _CELL_BUDGET = 400, 32, 60_000
 _JOINT_SHARE = 0.8
 # Beyond this, the draws are too few to tell how much of a count's variance the fit leaves.
 _MOST_ABSORBED = 0.6
-# The deviance of a count that would be significant if it were the only one.
-_WORTH_BLAME = 3.84
 _FEW_VALUES, _MOST_RANGES, _PER_RANGE = 6, 5, 10
 
 
@@ -46,10 +44,9 @@ class Wins:
         """If the test fails: the counts that are significant alone, and the one most to blame."""
         counts = self.counts
         notable = (np.abs(counts.gap) >= SMALLEST_GAP) & (self.pvalue < alpha)
+        notable &= counts.own_pvalue < alpha
         blame = notable * counts.deviance
-        return np.asarray(
-            notable & ((counts.pvalue < alpha) | (blame == max(blame.max(), _WORTH_BLAME)))
-        )
+        return np.asarray(notable & ((counts.pvalue < alpha) | (blame == blame.max())))
 
 
 def check_wins(state: FitState, shift: Floats | float = 0.0) -> list[Wins]:

@@ -48,10 +48,10 @@ def test_nearly_certain_trials_are_judged_by_their_own_variance():
     assert pvalues(np.array([106.0]), chances) < 1e-5  # a binomial's sd would be 7
 
 
-def test_two_algorithms_give_the_g_test():
+def test_two_algorithms_lie_between_the_g_test_and_the_binomial_test():
     found = counted([620, 380], 1000, [580, 420], [243.6] * 2).joint_pvalue
     exact = stats.power_divergence([620, 380], [580, 420], lambda_="log-likelihood").pvalue
-    assert found == pytest.approx(exact, rel=0.05)
+    assert exact <= found <= 2 * stats.binom.sf(619, 1000, 0.58) * 1.001
 
 
 def test_five_runs_in_steps_of_a_fifth_are_five_trials():

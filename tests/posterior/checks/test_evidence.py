@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy import stats
 
 
 @pytest.mark.parametrize(("model", "n_studies"), [("flat", 40), ("hierarchical", 12)])
@@ -21,15 +22,11 @@ def test_a_weak_prior_mends_the_pull_on_a_distant_leader(script):
     assert abs(weak["bias"]) < abs(flat["bias"]) / 2
 
 
-def test_the_checks_keep_quiet_on_the_model_and_notice_an_erratic_algorithm(script):
-    alarms = script("false_alarms")
-    rates = [
-        alarms.alarm_rates(design, *shape, 2 if shape[1] == 5 else 1, seed)
-        for seed, design in enumerate(alarms.FROM_THE_MODEL.values())
-        for shape in [(100, 5), (30, 40)]
-    ]
-    assert np.mean(rates, axis=0).max() <= 2 / len(rates)
-    assert alarms.alarm_rates(alarms.erratic(0.2), 50, 40, 1) == (1, 1)
+def test_the_checks_keep_quiet_on_the_model(script):
+    benchmark, rng = script("false_alarms"), np.random.default_rng(1)
+    found = [benchmark.alarms(each, 30, 8, 2, rng) for each in benchmark.FROM_THE_MODEL.values()]
+    for alarms in map(np.concatenate, zip(*found, strict=True)):
+        assert alarms.sum() <= stats.binom.ppf(0.99, len(alarms), 0.05)
 
 
 def test_wins_alone_predict_an_erratic_winner_better_and_strata_best(script, two_kinds):

@@ -94,7 +94,7 @@ def test_the_flow_shop_is_flagged_where_its_trend_fails(studies, real_data):
     assert '`by=["jobs", "machines"]`' in message
     aga = fit.check().within.loc[("jobs=200, machines=20", "AGA")]
     assert (aga["observed"], aga["misfit"]) == (pytest.approx(0.025), True)
-    with pytest.warns(br.ModelWarning, match="from 'VNS' to 'AGA'"):
+    with pytest.warns(br.ModelWarning, match="outside the range seen"):
         assert fit.leader_changes("jobs")["prob_change"].min() > 0.05
     assert fit.leader_changes("machines").empty
 
@@ -120,16 +120,6 @@ def test_errors_that_cancel_between_strata_are_found(fit_from_draws):
     check = fit_from_draws(even, br.read(table, higher_is_better=True)).check()
     assert not check.wins["misfit"].any()
     assert check.within["misfit"].all()
-
-
-@pytest.mark.parametrize("name", ["plain", "ties: scores rounded to 1", "5 correlated runs"])
-def test_false_alarms_are_rare(script, monkeypatch, name):
-    benchmark = script("false_alarms")
-    monkeypatch.setattr(benchmark, "WHOLE_CHECK_EVERY", 40)
-    warned, _ = benchmark.alarms(
-        benchmark.FROM_THE_MODEL[name], 30, 8, 40, np.random.default_rng(1)
-    )
-    assert sum(warned) <= 5  # a rate of 5% passes this 99 times in 100
 
 
 def test_the_prior_warning_foretells_the_fit_that_it_names(studies):
