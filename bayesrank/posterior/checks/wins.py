@@ -106,9 +106,7 @@ def _counts(
     )
     unit = rankings.unit_index[row].astype(np.int64)
     in_cell, which = np.unique(unit * n_cells + cell, return_inverse=True)
-    squares = (
-        np.bincount(which, count * (won - chance)) ** 2 / rankings.copies[in_cell // n_cells]
-    )
+    squares = np.bincount(which, count * (won - chance)) ** 2 / rankings.copies[in_cell // n_cells]
     split = np.bincount(in_cell % n_cells, squares, n_cells)
     # One unit as in the whole study steadies each estimate, and one unsplit unit steadies that.
     step = (split + (split.sum() + 1) / (whole.sum() + 1)) / (whole + 1)
