@@ -79,7 +79,7 @@ def test_a_failed_check_stands_beside_the_headline(fitted, composed, text_of):
     assert document.headline == "steady is the strongest algorithm, but the model fails a check"
     cautions = [b for b in document.answer if isinstance(b, Notice) and b.kind == "caution"]
     assert "'wild' comes first on 40%" in text_of(cautions)
-    assert "`depth=1`" in text_of(cautions)
+    assert '`model="two-stage"`' in text_of(cautions)
     assert "fewer than 20" not in text_of(document.answer)
     assert "200 instances" in document.subtitle
     assert "found a significant misfit" in text_of([document.methods])
