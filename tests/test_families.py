@@ -72,6 +72,26 @@ def test_every_answer_speaks_of_families(by_family):
     assert "familys" not in " ".join(map(str, texts))
 
 
+def test_a_prompt_of_battles_counts_once_for_each_model():
+    pairs = [("a", "b"), ("c", "d")] * 3
+    rows = [
+        (prompt, *pair, "model_a")
+        for prompt in "pqrst"
+        for pair in [*pairs, ("b", "c")][: 6 + (prompt == "t")]
+    ]
+    battles = pd.DataFrame(rows, columns=["prompt", "model_a", "model_b", "winner"])
+    summary = br.fit(battles, families="prompt", rng=1).summary().sort_index()
+    assert summary["n"].tolist() == [5] * 4
+    assert summary["n_compared"].tolist() == [4.75, 5, 5, 4.75]
+
+
+def test_battles_that_one_model_fills_bring_a_warning():
+    rows = [(prompt, "hub", rival, "model_a") for prompt in "pqr" for rival in "abcde"]
+    battles = pd.DataFrame(rows, columns=["prompt", "model_a", "model_b", "winner"])
+    with pytest.warns(br.DataWarning, match="only 0.6 rankings' worth"):
+        br.fit(battles, families="prompt", rng=1)
+
+
 def test_weights_give_the_posterior_of_their_effective_size(weighted):
     ash, posterior = weighted.summary().loc["ash"], stats.beta(1 + WINS, 1 + LOSSES)
     assert ash[["prob_best", "sd"]].tolist() == pytest.approx(
@@ -109,7 +129,7 @@ def test_a_family_across_strata_still_counts_once(results):
     part = TABLE.assign(share=1 / np.repeat(SIZES, SIZES)).query("size == 10")
     small = fit.at(size=10).summary().loc["ash"]
     wins, total = part["share"][part["ash"] > 10].sum(), part["share"].sum()
-    assert small[["n", "win_share"]].tolist() == pytest.approx([total, wins / total])
+    assert small[["n_compared", "win_share"]].tolist() == pytest.approx([total, wins / total])
     assert small["prob_best"] == pytest.approx((1 + wins) / (2 + total), abs=0.02)
 
 

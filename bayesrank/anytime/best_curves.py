@@ -31,9 +31,9 @@ class BestCurves:
         `solved_share`, the share of instances on which any run has a solution. Its attribute
         `seed`, passed as `rng` to `bayesrank.fit`, repeats the fit at any one effort.
     warnings : tuple of BayesrankWarning
-        The doubts of the fits, gathered by kind.
+        The warnings of the fits, gathered by kind.
     warnings_by_effort : pandas.DataFrame
-        Every doubt of every fit: `effort`, `category` and `message`.
+        Every warning of every fit: `effort`, `category` and `message`.
     """
 
     data: xr.Dataset
@@ -175,8 +175,8 @@ class BestCurves:
         return found
 
     def __repr__(self) -> str:
-        doubts = (f"Warning: {warning}" for warning in self.warnings)
-        return "\n".join(map(visible, [self.data.attrs["caption"], *self.sentences(), *doubts]))
+        caveats = (f"Warning: {warning}" for warning in self.warnings)
+        return "\n".join(map(visible, [self.data.attrs["caption"], *self.sentences(), *caveats]))
 
     @property
     def _efforts(self) -> Floats:

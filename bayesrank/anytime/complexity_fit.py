@@ -137,7 +137,7 @@ def complexity(
         )
     index = pd.MultiIndex.from_tuples(list(rows), names=keys)
     table = pd.DataFrame(rows.values(), index if by else index.get_level_values(0))
-    warnings = (*measured.warnings, *_doubts(table, one_size))
+    warnings = (*measured.warnings, *_caveats(table, one_size))
     for message in warnings:
         warn(message)
     return Complexity(
@@ -173,32 +173,32 @@ def _name(key: object) -> str:
     return ", ".join(key[::-1]) if isinstance(key, tuple) else str(key)
 
 
-def _doubts(table: pd.DataFrame, one_size: Sequence[object]) -> list[str]:
+def _caveats(table: pd.DataFrame, one_size: Sequence[object]) -> list[str]:
     def names(marked: pd.Series) -> str:
         return listing(map(_name, table.index[marked]))
 
-    doubts = []
+    caveats = []
     if one_size:
-        doubts.append(
+        caveats.append(
             f"There is one size only, and so no fit, for {listing(map(_name, one_size))}."
         )
     span = table["max_size"] / table["min_size"]
     if (narrow := span < _ADVISED_SPAN * (1 - 1e-12)).any():
         at_most = " or less" if span[narrow].nunique() > 1 else ""
-        doubts.append(
+        caveats.append(
             f"The sizes span a factor of only {span[narrow].max():.3g}{at_most} for "
             f"{names(narrow)}. Over less than a factor of {_ADVISED_SPAN}, terms of lower order "
             "can pass for another exponent. Add smaller or larger instances."
         )
     if not table["fits"].all():
-        doubts.append(
+        caveats.append(
             f"No power law fits {names(~table['fits'])}: the efforts leave the line by a factor of "
             f"up to {table['misfit_factor'][~table['fits']].max():.3g}, in a pattern. The exponent "
             "is only an average slope, so do not extrapolate with it."
         )
     if (bare := table["ci_low"].isna()).any():
-        doubts.append(
+        caveats.append(
             f"There is no interval for {names(bare)}. It needs three sizes, or two instances of "
             "each of two sizes."
         )
-    return doubts
+    return caveats

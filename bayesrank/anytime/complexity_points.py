@@ -100,7 +100,7 @@ def _sizes(results: Results, size: str) -> Floats:
 def _efforts(
     results: Results, unit: str | None, target: PerInstance | None
 ) -> tuple[Floats, str, str, list[str]]:
-    """Each record's effort, its unit, what it is in words, and doubts about it."""
+    """Each record's effort, its unit, what it is in words, and caveats."""
     if results.traces is None and unit is None and target is None:
         name = results.reading.score_name
         if results.higher_is_better is not False or results.normalisation is not None:
@@ -118,9 +118,9 @@ def _efforts(
     cut = np.unique(
         results.data["algorithm_index"].values[(traces.ending == CUT_SHORT) & ~np.isnan(efforts)]
     )
-    doubt = (
+    caveat = (
         f"Runs of {listing(results.algorithms[a] for a in cut)} are not known to have stopped by "
         "themselves, so the exponent may describe their budget. Give a `target=`, or name the "
         "algorithms that stop by themselves in `finished=`."
     )
-    return efforts, unit, f"{unit} at the last row of a run", [doubt] * bool(cut.size)
+    return efforts, unit, f"{unit} at the last row of a run", [caveat] * bool(cut.size)

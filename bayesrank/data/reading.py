@@ -48,7 +48,7 @@ class Reading:
         """A copy with more notes."""
         return replace(self, notes=(*self.notes, *notes))
 
-    def with_options(self, options: Mapping[str, Any]) -> "Reading":
+    def with_options(self, options: Mapping[str, object]) -> "Reading":
         """A copy that remembers the given options, as plain data that can be saved."""
         plain = json.loads(json.dumps(options, default=_plain, skipkeys=True))
         given = {name: value for name, value in plain.items() if value not in (None, [], {})}

@@ -70,9 +70,9 @@ def correlated_t_test(
         _, scores, ids = next(data_sets(results))
     else:
         scores, ids = replace(paired_scores(results), unit="fold"), results.descriptors
-    correlation, doubts = (correlation, ()) if correlation else correlation_from(ids)
+    correlation, caveats = (correlation, ()) if correlation else correlation_from(ids)
     result = t_posterior(scores.differences(first, second), rope, correlation)
-    result = replace(result, notes=(*result.notes, *doubts))
+    result = replace(result, notes=(*result.notes, *caveats))
     warn_of(result.notes)
     return result
 

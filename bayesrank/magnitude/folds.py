@@ -54,7 +54,7 @@ def data_sets(results: Results) -> Iterator[tuple[str, PairedScores, pd.DataFram
 
 
 def correlation_from(ids: pd.DataFrame) -> tuple[float, tuple[str, ...]]:
-    """One over the number of folds in a repetition, and any doubt about that number."""
+    """One over the number of folds in a repetition, and any caveat on that number."""
     named = [name for name in ids.columns if _FOLD.fullmatch(name)]
     n_folds = 0
     if len(named) == 1:
@@ -66,11 +66,11 @@ def correlation_from(ids: pd.DataFrame) -> tuple[float, tuple[str, ...]]:
             "No column says how many folds a repetition has. Give `folds=` (10 for 10 x 10 "
             "cross-validation), or `test_share=` for repeated hold-out."
         )
-    doubt = (
+    caveat = (
         f"The column '{named[0]}' is read as {n_folds}-fold cross-validation. If it numbers the "
         "folds of several repetitions, the test is far too sure: give `folds=`."
     )
-    return 1 / int(n_folds), (doubt,) if n_folds > _MOST_USUAL_FOLDS else ()
+    return 1 / int(n_folds), (caveat,) if n_folds > _MOST_USUAL_FOLDS else ()
 
 
 def _columns_with_role(results: Results, role: str) -> list[str]:

@@ -148,9 +148,9 @@ def _posterior(
 
 def _fold_jobs(results: Results, rope: float, stated: float | None) -> Iterator[_Job]:
     for instance, scores, ids in data_sets(results):
-        correlation, doubts = (stated, ()) if stated else correlation_from(ids)
+        correlation, caveats = (stated, ()) if stated else correlation_from(ids)
         posterior = partial(t_posterior, rope=rope, correlation=correlation)
-        yield _Job(key=(instance,), scores=scores, posterior=posterior, notes=doubts)
+        yield _Job(key=(instance,), scores=scores, posterior=posterior, notes=caveats)
 
 
 def _row(job: _Job, pair: tuple[str, str], level: float) -> tuple[dict[str, Any], tuple[str, ...]]:

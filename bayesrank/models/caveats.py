@@ -6,9 +6,12 @@ from bayesrank._core.arrays import group_sizes, group_starts
 from bayesrank._core.errors import BayesrankWarning, DataWarning, listing
 from bayesrank._core.notes import advised, of_kind
 from bayesrank.data.rankings.gaps import gaps_text
+from bayesrank.data.rankings.rankings import ABSENT, Rankings
 from bayesrank.data.reading import NO_SCORE
 from bayesrank.data.units.table import paired_instances, units_of
 from bayesrank.models.evidence import Evidence
+
+_ENOUGH_RANKINGS = 20
 
 
 def data_warnings(evidence: Evidence) -> list[BayesrankWarning]:
@@ -40,9 +43,26 @@ def data_warnings(evidence: Evidence) -> list[BayesrankWarning]:
                 'For those, omit `combine_runs="pool"`.',
             )
         )
+    if settings.families:
+        messages += _thin_families(evidence.rankings)
     if settings.by and settings.instance_weights is not None and settings.shares is None:
         messages += _weights_between_strata(evidence)
     return [DataWarning(message) for message in messages]
+
+
+def _thin_families(rankings: Rankings) -> list[str]:
+    """Where a few algorithms fill each family, as in battles, little is left for the others."""
+    entrants = rankings.order[rankings.order != ABSENT]
+    typical = np.median(np.bincount(entrants, np.repeat(rankings.count, rankings.n_entrants)))
+    if typical >= min(len(rankings.copies) / 2, _ENOUGH_RANKINGS):
+        return []
+    return [
+        advised(
+            f"With each of the {len(rankings.copies):,} families counted once, a typical algorithm "
+            f"has only {typical:.2g} rankings' worth, so the weights lean on the prior.",
+            "Quote win_share and its interval, which follow the spread between the families.",
+        )
+    ]
 
 
 def _weights_between_strata(evidence: Evidence) -> list[str]:

@@ -115,7 +115,7 @@ def evidence_text(state: FitState) -> str:
         instances += f" in {counted(len(state.rankings.copies), 'family')}"
         instances += f" by {', '.join(settings.families)}"
     if units.weighted:
-        size = counted(round(units.evidence[state.covered].sum(), 1), units.kind)
+        size = counted(round(units.portion[state.covered].sum(), 1), units.kind)
         instances += f", with {weights_text(settings)} that leave an effective size of {size}"
     return f" on {instances}"
 

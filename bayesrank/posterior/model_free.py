@@ -88,11 +88,10 @@ def _pair_intervals(
 
 def _units(rankings: Rankings, keep: Bools) -> tuple[sparse.csr_array, Floats]:
     """What each kept ranking weighs in one copy of its unit, and the copies of each unit."""
+    unit, copies = rankings.unit_index, rankings.copies
     if rankings.unit == "run":
         # The rankings of unpaired runs are what single runs may show, and not parts of one unit.
         unit, copies = np.arange(len(rankings.count)), rankings.count
-    else:
-        unit, copies = rankings.unit_index, rankings.copies
     rows = np.flatnonzero(keep & (rankings.count > 0))
     used, position = np.unique(unit[rows], return_inverse=True)
     weights = rankings.count[rows] / copies[unit[rows]]

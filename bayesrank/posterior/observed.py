@@ -44,7 +44,8 @@ def n_units(rankings: Rankings) -> Floats:
     if len(rankings.order) > len(rankings.unit_count):
         entered = np.unique(unit.astype(np.int64) * n_algorithms + algorithm)
         unit, algorithm = np.divmod(entered, n_algorithms)
-    totals = np.bincount(algorithm, rankings.unit_count[unit], n_algorithms)
+    per_unit = rankings.copies if rankings.unit == "family" else rankings.unit_count
+    totals = np.bincount(algorithm, per_unit[unit], n_algorithms)
     return np.round(totals.astype(float), _COUNT_DECIMALS)
 
 

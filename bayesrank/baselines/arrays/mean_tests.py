@@ -229,7 +229,7 @@ def _among_scores(first: Floats, second: Floats) -> _Subset:
 def _random_sums(
     pool: Floats, size: int | None, total: int, rng: np.random.Generator
 ) -> Iterator[Floats]:
-    for rows in batches(total, max(len(pool), 1)):
+    for rows in batches(total, len(pool)):
         if size is None:
             yield rng.integers(2, size=(len(rows), len(pool)), dtype=bool) @ pool
         else:

@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bayesrank._core.arrays import Floats, Ints
+from bayesrank._core.arrays import Floats, Ints, spans
 from bayesrank._core.errors import InputError
 from bayesrank._core.validation import Seed, check_choice, fix_seed
 
@@ -26,8 +26,7 @@ def generator(rng: Seed) -> np.random.Generator:
 
 def batches(n_rows: int, row_length: int) -> Iterator[range]:
     """Split rows into stretches that hold a bounded number of values."""
-    step = max(1, VALUES_PER_BATCH // row_length)
-    return (range(start, min(start + step, n_rows)) for start in range(0, n_rows, step))
+    return (range(n_rows)[span] for span in spans(n_rows, row_length, VALUES_PER_BATCH))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -10,7 +10,7 @@ from typing import TypeAlias
 import numpy as np
 from scipy import sparse, special
 
-from bayesrank._core.arrays import Floats, Ints
+from bayesrank._core.arrays import Floats, Ints, spans
 
 Table: TypeAlias = Floats | sparse.csr_array
 
@@ -64,8 +64,8 @@ class Means:
         rest = np.setdiff1d(np.arange(len(means.copies)), notable)
         sums = _normal_sums(values[rest], means.copies[rest], n_draws, rng)
         exact, copies = values[notable].T, means.copies[notable]
-        for batch in np.array_split(sums, 1 + n_draws * len(copies) // _VALUES_PER_BATCH):
-            batch += (exact @ gamma_weights(copies, len(batch), rng)).T
+        for rows in spans(n_draws, len(copies), _VALUES_PER_BATCH):
+            sums[rows] += (exact @ gamma_weights(copies, len(sums[rows]), rng)).T
         with np.errstate(invalid="ignore"):
             return np.asarray(sums[:, :n_quantities] / sums[:, n_quantities:])
 

@@ -92,7 +92,7 @@ def cells_of(results: Scores, units: Units, how: Summary = "mean") -> Cells:
                 "scores first."
             )
         return _family_means(cells, units)
-    return replace(cells, weight=units.evidence / units.copies)
+    return replace(cells, weight=units.portion / units.copies)
 
 
 def _family_means(cells: Cells, units: Units) -> Cells:
@@ -108,7 +108,7 @@ def _family_means(cells: Cells, units: Units) -> Cells:
             "No algorithm has scores on all instances of any family, so families have no mean "
             'scores to compare. Count gaps as failures with `missing="worst"`, or use `br.fit`.'
         )
-    share = units.evidence[cells.row] / np.bincount(cell, units.evidence[cells.row])[cell]
+    share = units.portion[cells.row] / np.bincount(cell, units.portion[cells.row])[cell]
     loss, failed_share = (np.bincount(cell, share * x) for x in (cells.loss, cells.failed_share))
     magnitude = np.zeros(len(keys))
     inputs = np.where(np.isfinite(cells.loss), np.abs(cells.loss), 0)
@@ -122,7 +122,7 @@ def _family_means(cells: Cells, units: Units) -> Cells:
         magnitude=magnitude[whole],
         instance=np.unique(family, return_index=True)[1],
         count=units.copies,
-        weight=np.bincount(family, units.evidence),
+        weight=np.bincount(family, units.portion),
     )
 
 

@@ -7,6 +7,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy import sparse
 
 from bayesrank._core.arrays import Bools, Floats, Ints, distinct_rows, group_sizes, group_starts
 from bayesrank._core.errors import InputError
@@ -36,8 +37,11 @@ class Units:
         Positions in `labels`.
     importance : ndarray of shape (n_instances,)
         How much each instance counts in a mean: count times weight, over its family's size.
-    evidence : ndarray of shape (n_instances,)
+    portion : ndarray of shape (n_instances,)
         How many units it amounts to: `importance`, scaled to Kish's effective size in each stratum.
+    evidence : ndarray of shape (n_instances,)
+        What its rankings weigh in all. That is `portion`, unless no algorithm ran on its whole
+        family, as with battles: the family then counts once for the algorithm that ran most.
     """
 
     kind: Unit
@@ -48,6 +52,7 @@ class Units:
     copies: Floats
     of_instance: Ints
     importance: Floats
+    portion: Floats
     evidence: Floats
 
 
@@ -77,11 +82,12 @@ def units_of(
 
     count = results.data["count"].values
     unit = family.of_instance if family else np.arange(n_instances)
-    importance = evidence = count / np.bincount(unit, count)[unit] if family else count
+    importance = portion = count / np.bincount(unit, count)[unit] if family else count
     if instance_weights is not None:
         share, importance = importance, importance * _weights(results, instance_weights)
         stratum = np.zeros_like(unit) if strata is None else strata.of_instance
-        evidence = importance * _kish_factors(share, importance, unit, stratum)
+        portion = importance * _kish_factors(share, importance, unit, stratum)
+    largest_part = _largest_parts(unit, count, instance[cells], algorithm[cells]) if family else 1
     return Units(
         kind="family" if family else "run" if by_run else "instance",
         repeated=repeated,
@@ -91,7 +97,8 @@ def units_of(
         copies=np.ones(len(family.labels)) if family else count,
         of_instance=unit,
         importance=importance,
-        evidence=evidence,
+        portion=portion,
+        evidence=portion / largest_part,
     )
 
 
@@ -127,6 +134,16 @@ def _weights(results: Scores, given: str | Mapping[str, float] | pd.Series) -> F
             "instances that do not matter."
         )
     return np.asarray(weights / weights.max())
+
+
+def _largest_parts(family: Ints, count: Floats, instance: Ints, algorithm: Ints) -> Floats:
+    """Per instance, the largest share of its family on which one algorithm ran."""
+    sizes = np.bincount(family, count)
+    ran = sparse.csr_array(
+        (count[instance], (family[instance], algorithm)), (len(sizes), algorithm.max() + 1)
+    )
+    most = ran.max(axis=1).toarray().ravel()
+    return np.asarray(np.where(most > 0, most / sizes, 1)[family])
 
 
 def _kish_factors(share: Floats, importance: Floats, unit: Ints, stratum: Ints) -> Floats:

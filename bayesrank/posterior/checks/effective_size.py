@@ -52,7 +52,9 @@ def posterior_worth(state: FitState, rng: np.random.Generator) -> float:
     useful = lineups.count.sum() / rankings.count.sum()
     per_unit = np.mean(variances) * len(shares) / useful
     lead_variance = max((weights[:, first] - weights[:, second]).var(), 1e-300)
-    return float(np.clip(per_unit / lead_variance, max(state.rankings.count.sum(), 1), 1e12))
+    units = state.evidence.units  # a family of battles weighs more than one ranking
+    in_rankings = np.clip(per_unit / lead_variance, max(state.rankings.count.sum(), 1), 1e12)
+    return float(in_rankings * units.portion.sum() / units.evidence.sum())
 
 
 def _allocation(state: FitState) -> Floats:

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import TypeAlias
 
+import numpy as np
+
 from bayesrank import anytime
 from bayesrank._core.errors import InputError
 from bayesrank._core.formatting import format_percent, joined, plural
@@ -107,10 +109,12 @@ def _families_and_weights(fit: Fit) -> Parts:
             f"families by {joined(settings.families)}, and each of a family's m instances "
             "weighed 1/m."
         )
+        if not np.allclose(units.evidence, units.portion, atol=0):
+            yield "Here m counted only the instances of the algorithm that ran most in the family."
     if units.weighted:
         yield (
             f"Instances counted by {weights_text(settings)}, scaled to add up to Kish's effective "
-            f"size{' within each stratum' * bool(settings.by)} ({units.evidence.sum():,.1f} "
+            f"size{' within each stratum' * bool(settings.by)} ({units.portion.sum():,.1f} "
             f"{plural(units.kind)} in all)."
         )
 
