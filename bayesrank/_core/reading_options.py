@@ -38,9 +38,22 @@ READING_OPTIONS = by_name(
         _columns("instance", "Instance column", "what names the problem or data set"),
         _columns("run", "Run column", "what names the run, such as seed or repetition,fold"),
         _column("score", "Score column", "the scores of a long table, or the measure to use"),
-        _columns("score_columns", "Algorithms' columns", "the columns of scores in a wide table"),
+        _columns("score_columns", "Score columns", "the columns of scores in a wide table"),
+        _columns(
+            "instance_columns",
+            "Instances' columns",
+            "the instances, in a table with a row per algorithm",
+        ),
         _columns("descriptors", "Descriptor columns", "what describes instances, such as size"),
-        _columns("ignore", "Columns to ignore", "columns to leave out"),
+        _columns("ignore", "Columns to ignore", "columns to leave out, or labels of rows"),
+        _columns(
+            "keep", "Columns to keep", "columns or rows of scores that look like summaries or sizes"
+        ),
+        _columns(
+            "average",
+            "Columns to average over",
+            "what numbers the repeats within a run, such as episode",
+        ),
         _columns("effort", "Effort column", "the effort spent, in a table of traces"),
         _column("status", "Status column", "says whether a run finished"),
         _column("direction", "Direction column", "says max or min for each instance"),

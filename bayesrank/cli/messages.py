@@ -10,6 +10,7 @@ from bayesrank._core.options import respell_keywords
 _WHOLE_FLAGS = {
     "`higher_is_better=True`": "`--higher-is-better`",
     "`higher_is_better=False`": "`--lower-is-better`",
+    "`algorithms_as_rows=False`": "`--algorithms-as-columns`",
     "`higher_is_better=`": "`--higher-is-better` or `--lower-is-better`",
 }
 

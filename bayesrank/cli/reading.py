@@ -38,6 +38,13 @@ def add_reading_arguments(parser: argparse.ArgumentParser) -> None:
         "reading", "Needed only where the table leaves it open. Lists are comma-separated."
     )
     add_options(group, (option for option in READING_OPTIONS.values() if option.name != "where"))
+    group.add_argument(
+        "--algorithms-as-columns",
+        dest="algorithms_as_rows",
+        action="store_const",
+        const=False,
+        help="for a wide table with a row per instance and a column per algorithm",
+    )
     # A condition has a flag to itself, so that its value may hold commas.
     group.add_argument(
         "--where", action="append", metavar="COLUMN=VALUE", help="read only these rows; repeatable"

@@ -12,6 +12,8 @@ from bayesrank._core.notes import Note, of_kind
 NO_SCORE, BUDGET = "no score", "budget"
 # The results are battles, so that an algorithm's absence from an instance is no gap.
 BATTLES = "battles"
+# A guess that could change the winner. Its subject is what was guessed, such as "orientation".
+DOUBT = "doubt"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,6 +45,11 @@ class Reading:
     left_out: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     options: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def doubts(self) -> tuple[Note, ...]:
+        """The notes on guesses that could change the winner."""
+        return tuple(of_kind(self.notes, DOUBT))
 
     def noting(self, *notes: str) -> "Reading":
         """A copy with more notes."""

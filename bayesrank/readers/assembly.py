@@ -18,9 +18,9 @@ from bayesrank.readers.parsing.limits import MAX_ALGORITHMS, check_limit
 from bayesrank.readers.parsing.numbers import DECIMAL_COMMA, Numbers, read_numbers
 from bayesrank.readers.roles.assignment import ColumnRoles
 from bayesrank.readers.roles.keys import Key, has_repeats
-from bayesrank.readers.roles.labels import describe, in_one_case, labels_of, numbered
-from bayesrank.readers.roles.plausibility import doubt_names, doubt_scores
-from bayesrank.readers.roles.status_and_direction import read_direction, read_status
+from bayesrank.readers.roles.labels import describe, doubt_names, in_one_case, labels_of, numbered
+from bayesrank.readers.roles.markers import read_scores
+from bayesrank.readers.roles.status_and_direction import read_direction
 
 _LAYOUTS = {
     None: "long table",
@@ -46,9 +46,10 @@ def assemble(plan: ColumnRoles, layout: str | None = None) -> Results:
     """Read the numbers, and make a record of each."""
     table = plan.table
     rows = _row_labels(plan)
-    numbers = _scores(plan)
+    numbers = read_scores(plan)
     higher_is_better = read_direction(plan, rows.instance)
-    doubt_scores(plan, numbers, higher_is_better)
+    if plan["average"]:
+        rows, numbers = _averaged(plan, rows, numbers)
     efforts = {column.name: _measured(plan, column) for column in plan["effort"]}
     decimal = _decimal_mark(plan) or "."
     records: dict[str, Any] = {
@@ -103,7 +104,7 @@ def _row_labels(plan: ColumnRoles) -> _RowLabels:
     if instance is not None and plan["instance"]:
         instance = in_one_case(instance, [x for x in (algorithm, run) if x], table, "instance")
     rows = _RowLabels(algorithm, instance, run)
-    if run is not None or plan["effort"] or plan.across == "run":
+    if run is not None or plan["effort"] or plan["average"] or plan.across == "run":
         return rows
     if has_repeats(rows.known(), n_rows):
         key = Key(rows.known(), n_rows)
@@ -116,23 +117,37 @@ def _row_labels(plan: ColumnRoles) -> _RowLabels:
     return rows
 
 
+def _averaged(plan: ColumnRoles, rows: _RowLabels, numbers: Numbers) -> tuple[_RowLabels, Numbers]:
+    """One row for each run. It has failed if any of its repeats has."""
+    key = Key([*rows.known(), *plan["effort"]], len(plan.table))
+    if key.is_unique:
+        plan.table.account.guess("`average=` had no effect, since no run has several rows.")
+    means = pd.DataFrame(numbers.values.T).groupby(key.codes).mean().to_numpy().T
+    failed = pd.DataFrame(numbers.failed.T).groupby(key.codes).any().to_numpy().T
+    plan.keep_rows(np.isin(np.arange(len(plan.table)), key.first_rows))
+    firsts = [x and Labels(x.codes[key.first_rows], x.names) for x in vars(rows).values()]
+    return _RowLabels(*firsts), Numbers(means, failed)
+
+
 def _doubt_repeats(plan: ColumnRoles, rows: _RowLabels, key: Key) -> None:
     """Repeats throughout are runs. A stray one may be a slip."""
     counts, account = np.bincount(key.codes), plan.table.account
     if np.mean(counts > 1) > 0.5:
         paired = "paired" if plan.across == "algorithm" else "unpaired"
         if account.in_sections:
-            account.guesses.append(
+            account.guess(
                 "The table has sections that repeat its rows, and these were taken as runs. "
-                "If the sections hold different measures, keep only one."
+                "If the sections hold different measures, keep only one.",
+                doubt="run",
             )
         account.notes.append(f"Repeated rows are {paired} runs.")
         return
     row = int(np.flatnonzero(key.codes == np.argmax(counts > 1))[1])
     names = [labels.names[labels.codes[row]] for labels in rows.known()]
-    account.guesses.append(
+    account.guess(
         f"{listing(names)} appears again ({plan.table.place(row)}); repeated rows were taken as "
-        "runs. Rename them if they are different things."
+        "runs. Rename them if they are different things.",
+        doubt="run",
     )
 
 
@@ -159,14 +174,6 @@ def _record_labels(plan: ColumnRoles, kind: str, labels: Labels | None) -> Any:
     if labels is None:
         return None
     return labels.categorical(np.tile(labels.codes, len(names)) if len(names) > 1 else None)
-
-
-def _scores(plan: ColumnRoles) -> Numbers:
-    failed, skipped = read_status(plan)
-    numbers = read_numbers(plan.table, plan["score"], plan.options, excused=failed | skipped)
-    if not plan["status"]:
-        return numbers
-    return Numbers(np.where(skipped, np.nan, numbers.values), numbers.failed | failed)
 
 
 def _measured(plan: ColumnRoles, column: Column) -> Floats:

@@ -21,6 +21,7 @@ OPTION_ROLES = {
     "run": "run",
     "score": "score",
     "score_columns": "score",
+    "average": "average",
     "descriptors": "descriptor",
     "effort": "effort",
     "status": "status",
@@ -41,6 +42,8 @@ class Options:
     score_columns: Names = ()
     descriptors: Names = ()
     ignore: Names = ()
+    keep: Names = ()
+    average: Names = ()
     where: Mapping[str, list[str]] = field(default_factory=dict)
     effort: Names = ()
     optimum: str | float | None = None
@@ -73,6 +76,13 @@ class Options:
 def checked_options(given: Mapping[str, Any]) -> Options:
     """Options from the keywords of `read`."""
     values = {name: value for name, value in given.items() if value is not None}
+    if columns := _texts(values.pop("instance_columns", ())):
+        if values.get("score_columns") or values.get("algorithms_as_rows") is False:
+            raise InputError(
+                "`instance_columns=` says that the rows are algorithms, and lists the columns of "
+                "scores. Leave out `score_columns=` and `algorithms_as_rows=`."
+            )
+        values |= {"score_columns": columns, "algorithms_as_rows": True}
     for option in fields(Options):
         if option.name in values and option.type == Names:
             values[option.name] = _texts(values[option.name])
@@ -93,7 +103,19 @@ def checked_options(given: Mapping[str, Any]) -> Options:
         values["higher_is_better"] = bool(values["higher_is_better"])
     check_choice("decimal", values.get("decimal", "."), (".", ","))
     check_choice("algorithms_as_rows", values.get("algorithms_as_rows", True), (True, False))
-    return Options(**values)
+    options = Options(**values)
+    if options.score and options.score_columns:
+        raise InputError("Give `score=` (long table) or `score_columns=` (wide table), not both.")
+    if options.algorithm and options.algorithms_as_rows is False:
+        raise InputError("`algorithm=` contradicts `algorithms_as_rows=False`. Leave one out.")
+    if options.instance and options.algorithms_as_rows:
+        raise InputError(
+            "With `algorithms_as_rows=True` the columns are the instances. Leave out `instance=`, "
+            "and choose among them with `instance_columns=`."
+        )
+    if both := set(options.keep) & set(options.ignore):
+        raise InputError(f"'{min(both)}' is in both `keep=` and `ignore=`. Leave it out of one.")
+    return options
 
 
 def _texts(values: Any) -> Names:

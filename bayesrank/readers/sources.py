@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 
 from bayesrank._core.arrays import as_floats
 from bayesrank._core.errors import InputError, warn
+from bayesrank._core.questions import Question, in_full
 from bayesrank.data.results import Results
 from bayesrank.readers import formats
 from bayesrank.readers.assembly import assemble
@@ -20,14 +21,15 @@ from bayesrank.readers.battles import read_battles
 from bayesrank.readers.formats.battle_columns import battle_columns
 from bayesrank.readers.options import Options, checked_options
 from bayesrank.readers.parsing.containers import array_table, container_table, labelled_array
-from bayesrank.readers.parsing.files import gather, is_file
+from bayesrank.readers.parsing.files import Files, gather, is_file
 from bayesrank.readers.parsing.frames import arrow_table, frame_table, to_frame
 from bayesrank.readers.parsing.several_files import table_of_files
 from bayesrank.readers.parsing.table import Account, SourceTable
 from bayesrank.readers.roles.exports import export_plan
 from bayesrank.readers.roles.header_levels import with_levels_as_rows
 from bayesrank.readers.roles.measures import one_measure
-from bayesrank.readers.roles.rows import clean_rows, selected
+from bayesrank.readers.roles.orientation import with_keys_in_order
+from bayesrank.readers.roles.rows import clean_rows, selected, with_exceptions
 from bayesrank.readers.roles.steps import assign_roles
 
 _File: TypeAlias = str | os.PathLike[str] | IO[str] | IO[bytes]
@@ -48,8 +50,11 @@ def read(
     run: Columns = None,
     score: str | None = None,
     score_columns: Columns = None,
+    instance_columns: Columns = None,
     descriptors: Columns = None,
     ignore: Columns = None,
+    keep: Columns = None,
+    average: Columns = None,
     where: Mapping[str, Any] | None = None,
     effort: Columns = None,
     optimum: str | float | None = None,
@@ -84,10 +89,16 @@ def read(
         The column of scores in a long table, or the measure to use where there are several.
     score_columns : list of str, optional
         The columns of scores in a wide table.
+    instance_columns : list of str, optional
+        The same for a table with a row per algorithm, whose columns are instances.
     descriptors : str or list of str, optional
         Columns that describe the instances, such as their size.
     ignore : str or list of str, optional
-        Columns to leave out.
+        Columns to leave out, or the labels of rows.
+    keep : str or list of str, optional
+        Columns or rows of a wide table that hold scores, though they look like summaries or sizes.
+    average : str or list of str, optional
+        Columns that number the repeats within a run, such as episodes. A run's score is their mean.
     where : mapping, optional
         Read only the rows in which each of these columns has the value, or one of the values.
     effort : str or list of str, optional
@@ -132,8 +143,14 @@ def read(
     (('GA', 'SA'), ('p1', 'p2'))
     """
     given = {name: value for name, value in locals().items() if name != "source"}
-    account = Account()
-    results = _read(source, checked_options(given), account)
+    account, options = Account(), checked_options(given)
+    source = _gathered(source)
+    try:
+        results = _read(source, options, account)
+    except Question as first:
+        raise in_full(
+            first, lambda more: _read(source, checked_options({**given, **more}), Account())
+        ) from None
     if not isinstance(source, Results):
         results = replace(results, reading=results.reading.with_options(given))
     left_out = (
@@ -144,13 +161,21 @@ def read(
     return results
 
 
+def _gathered(source: object) -> object:
+    """Files, where the source is any. They can be read again, unlike a stream."""
+    if isinstance(source, list | tuple) and source and all(map(is_file, source)):
+        return gather(source)
+    is_table = isinstance(source, pd.DataFrame | xr.DataArray | xr.Dataset)
+    return gather([source]) if not is_table and is_file(source) else source
+
+
 def _read(source: Any, options: Options, account: Account) -> Results:
     if isinstance(source, Results):
         return _passed_through(source, options)
-    if isinstance(source, list | tuple) and source and all(map(is_file, source)):
-        return _read_files(source, options, account)
-    if not isinstance(source, pd.DataFrame | xr.DataArray | xr.Dataset) and is_file(source):
-        return _read_files([source], options, account)
+    if isinstance(source, Files):
+        if (results := formats.read_files(source, options)) is not None:
+            return _reported(results, account)
+        return _read_table(table_of_files(source, options, account), options)
     if options.sheet is not None:
         raise InputError("`sheet=` applies only to a workbook. Leave it out.")
     if isinstance(source, Mapping) and not isinstance(source, xr.Dataset):
@@ -179,14 +204,6 @@ def _passed_through(results: Results, options: Options) -> Results:
             f"`higher_is_better={asked!r}`. Leave that option out."
         )
     return results.select(where=options.where) if options.where else results
-
-
-def _read_files(sources: Sequence[Any], options: Options, account: Account) -> Results:
-    files = gather(sources)
-    results = formats.read_files(files, options)
-    if results is None:
-        return _read_table(table_of_files(files, options, account), options)
-    return _reported(results, account)
 
 
 def _reported(results: Results, account: Account) -> Results:
@@ -239,10 +256,11 @@ def _read_array(array: xr.DataArray, name: str, options: Options, account: Accou
 def _read_table(table: SourceTable, options: Options) -> Results:
     if options.algorithm_names:
         raise InputError("`algorithm_names=` applies only to an array. Leave it out.")
+    table, options = with_exceptions(*with_keys_in_order(table, options))
     if (layout := battle_columns(table, options)) is not None:
         return read_battles(selected(table, options), layout, options)
     export = formats.reshape_export(to_frame(table), score=options.score)
     if export is not None and not options.score_columns:
         return assemble(export_plan(export, table, options), export.layout)
-    table, options = one_measure(*with_levels_as_rows(table, options))
+    table, options = one_measure(with_levels_as_rows(table, options), options)
     return assemble(assign_roles(clean_rows(table, options), options))

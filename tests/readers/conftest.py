@@ -38,3 +38,15 @@ def cells():
         return found
 
     return cells
+
+
+@pytest.fixture(scope="session")
+def mean_ranks():
+    """Each algorithm's mean rank over the instances, computed by pandas from the means of runs."""
+
+    def mean_ranks(results):
+        frame = results.to_frame()
+        means = frame.groupby(["instance", "algorithm"], observed=True)["score"].mean().unstack()
+        return means.rank(axis=1, ascending=not results.higher_is_better).mean()
+
+    return mean_ranks

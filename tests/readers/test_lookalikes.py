@@ -84,8 +84,9 @@ def test_known_algorithms_below_a_blank_corner_are_rows(read):
     "text",
     [",u,v,w / a,10.5,50,90 / b,11,52,91 / c,12,51,95", "problem,u,v / GA,1.5,2 / SA,3,4"],
 )
-def test_a_table_that_may_be_the_other_way_round_is_doubted(text, read):
-    assert "algorithms_as_rows=True" in read(text)[1]
+def test_a_table_that_may_be_the_other_way_round_is_asked_about(text, read):
+    with pytest.raises(br.InputError, match=r"=False` \(algorithms: 'u', 'v'"):
+        read(text)
 
 
 def test_the_values_of_a_setting_are_algorithms(read, cells):

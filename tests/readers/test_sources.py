@@ -60,7 +60,9 @@ def test_nested_scores(read_text, cells):
     nested = {"GA": {"p": [1, 5], "q": [2]}, "SA": {"p": [3], "q": [4, 6]}}
     results, warned = read_text(json.dumps(nested))
     assert cells(results) == STUDY | {("p", "GA"): [1, 5], ("q", "SA"): [4, 6]}
-    assert "outer keys" in warned
+    assert "outer keys" not in warned
+    turned = {"p": {"GA": [1, 5], "SA": [3]}, "q": {"GA": [2], "SA": [4, 6]}}
+    assert cells(read_text(json.dumps(turned))[0]) == cells(results)
     assert cells(read_text({"GA": {"p": 1, "q": 2}, "SA": {"q": 4, "p": 3}})[0]) == STUDY
 
 

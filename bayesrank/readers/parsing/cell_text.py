@@ -43,7 +43,8 @@ _ASIDE = r"[-+]?[.,]?\d[\d.,]*(?:e[-+]?\d+)? ?%?"
 _NUMBER = re.compile(
     rf"(?P<sign>[-+]?) ?[€£]? ?(?P<digits>{_DIGITS})(?:[ed](?P<exponent>[-+]?\d{{1,4}}))?"
     r" ?(?P<unit>%|€|£|ms|s|sec|min|h|[kmg]b)?"
-    rf"(?P<spread> ?_?± ?{_ASIDE}| ?[(\[] ?±? ?{_ASIDE}(?:[,;] {_ASIDE})? ?[)\]]|_{_ASIDE}){{0,3}}"
+    rf"(?P<spread> ?_?± ?{_ASIDE}| ?[(\[] ?±? ?{_ASIDE}(?:[,;] {_ASIDE})? ?[)\]]|_{_ASIDE}|"
+    r"\+\d+[.,]\d+(?:e[-+]?\d+)?){0,3}"
     r"(?P<mark> ?[†‡§•◦∘●○↑↓↔▲▼△▽★⋆∗✓🥇🥈🥉≈∼=+~-]+| ?\([-+=≈∼~•↑↓]\))?"
 )
 _GROUPED = {
@@ -86,7 +87,7 @@ def parse_cell(text: str) -> Cell:
         return Cell("number", point, comma, unit, bool(number["spread"]), mark)
     if infinite := re.fullmatch(r"([-+]?)(?:inf|infinity|∞|\\infty)", plain):
         return Cell("number", float(f"{infinite[1]}inf"), float(f"{infinite[1]}inf"))
-    if _NOT_RUN.fullmatch(plain) or re.fullmatch(r"(nan|-+) ?(± ?(nan|-+)|\((nan|-+)\))", plain):
+    if _NOT_RUN.fullmatch(plain) or re.fullmatch(r"(nan|-+) ?([±+] ?(nan|-+)|\((nan|-+)\))", plain):
         return Cell("blank")
     return Cell("failed" if _FAILED.fullmatch(plain) else "text")
 

@@ -130,6 +130,11 @@ class Column:
         }
 
     @property
+    def is_whole(self) -> bool:
+        """Whether it holds numbers, and no fractions among them."""
+        return self.is_numeric and not is_fraction(self.sample()).any()
+
+    @property
     def is_empty(self) -> bool:
         """Whether no cell holds anything."""
         if self.is_typed:
@@ -138,6 +143,10 @@ class Column:
 
     def sample(self) -> Floats:
         """Numbers from evenly spaced rows, good enough to judge the column's scale."""
+        return self._sample
+
+    @cached_property
+    def _sample(self) -> Floats:
         if (self.is_typed or len(self.cells) < _MANY_ROWS) and self.plain_numbers is not None:
             return self.plain_numbers[sample_rows(len(self.cells))]
         cells = [parse_cell(text) for text in _sampled(self.cells)]

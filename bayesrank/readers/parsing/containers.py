@@ -161,12 +161,7 @@ def _nested_table(data: Mapping[Any, Any], name: str, account: Account) -> Sourc
         table = replace(
             table, columns=[replace(table.columns[0], name="index"), *table.columns[1:]]
         )
-    if not any(vocabulary.role_of(str(key)) for key in data):
-        account.guesses.append(
-            f"The outer keys ({listing(data, 3)}) were taken for the algorithms, and the keys "
-            "within them for the instances."
-        )
-    return table
+    return replace(table, nested=True)
 
 
 def _nested_records(data: Mapping[Any, Any]) -> Iterator[dict[Any, Any]]:

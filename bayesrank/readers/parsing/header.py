@@ -125,7 +125,9 @@ def _is_upper_heading(upper: Row, lower: Row) -> bool:
     if n_filled(upper) < 2 or NOTE.fullmatch(lead(upper)) or len(set(groups)) >= len(names):
         return False
     names_recur = len(set(names)) < len(names) and len(set(groups)) > 1
-    return names_recur or (bool(vocabulary.role_of(upper[0])) and not lower[0])
+    # A corner that spans both rows is written in the upper one.
+    spans = bool(vocabulary.role_of(upper[0])) or (bool(upper[0]) and len(groups) > 1)
+    return names_recur or (spans and not lower[0])
 
 
 def name_parts(rows: list[Row]) -> list[tuple[str, ...]]:

@@ -109,6 +109,7 @@ def _latex_text(cell: str) -> str:
     >>> _latex_text(r"\textsc{k\_NN} ($\alpha$=1)~\cite{knn}")
     'k_NN (α=1)'
     """
+    cell = re.sub(r"\\makebox(?:\[[^\]]*\]){0,2}\{([^{}]*)\}", r"\1", cell)
     cell = re.sub(r"^\{([^{}]*)\}$", r"\1", _DROPPED.sub("", cell).strip())
     if parse_cell(cell).kind == "number" and not re.fullmatch(r"\\\w+\{\d+\}", cell):
         return cell
@@ -162,7 +163,7 @@ def _markdown_grid(text: str, name: str, account: Account) -> CellGrid:
 
 
 def _markdown_text(cell: str) -> str:
-    cell = re.sub(r"\[([^\[\]]+)\]\([^()]*\)", r"\1", cell).replace("<br>", " ")
+    cell = re.sub(r"\[([^\[\]]+)\]\((?:[^()]|\([^()]*\))*\)", r"\1", cell).replace("<br>", " ")
     while styled := re.fullmatch(r"(\*\*|__|\*|_|`)(.+)\1", cell):
         cell = styled[2]
     return re.sub(r"\\([|*_`#<>\[\]\\$~&])", r"\1", cell)

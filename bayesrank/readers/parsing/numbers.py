@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from bayesrank._core.arrays import Bools, Floats, Ints
 from bayesrank._core.errors import InputError, listing
+from bayesrank._core.questions import Choice, question
 from bayesrank.readers.options import Options
 from bayesrank.readers.parsing.cell_text import Cell, parse_cell
 from bayesrank.readers.parsing.columns import PLAIN_NUMBER, Column, label_text
@@ -205,9 +206,12 @@ class _Cells:
                 'pass `decimal="."` if it separates thousands.'
             )
             return ","
-        raise InputError(
+        raise question(
+            "decimal",
             f"{self._quote(either[np.argmax(commas)])} may have a decimal mark or a thousands "
-            'separator. Give the decimal mark: `decimal="."` or `decimal=","`.'
+            "separator.",
+            Choice({"decimal": "."}, "if the decimal mark is a point"),
+            Choice({"decimal": ","}, "if it is a comma"),
         )
 
     def _in_one_unit(self, values: Floats, readings: _Readings) -> Floats:

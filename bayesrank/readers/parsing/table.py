@@ -9,6 +9,8 @@ import numpy as np
 
 from bayesrank._core.arrays import Bools, Ints
 from bayesrank._core.errors import InputError, unknown_name
+from bayesrank._core.notes import Note
+from bayesrank.data.reading import DOUBT
 from bayesrank.readers.parsing.columns import Column, label_text
 
 _MOST_COMMAS = 20
@@ -22,6 +24,11 @@ class Account:
     guesses: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     in_sections: bool = False
+    summary_rows: dict[str, int] = field(default_factory=dict)
+
+    def guess(self, text: str, *, doubt: str = "") -> None:
+        """Warn of a guess. One that could change the winner is a `doubt` about some subject."""
+        self.guesses.append(Note(text, DOUBT, doubt) if doubt else text)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -38,6 +45,8 @@ class SourceTable:
         Where there were several files, the path of each label in the last column.
     levels : tuple of str
         What each row of the header stands for, where the source says so, as a pivoted frame does.
+    nested : bool
+        Whether the scores stood under two keys, either of which may be the algorithm.
     """
 
     name: str
@@ -49,6 +58,7 @@ class SourceTable:
     paths: Mapping[str, str] = field(default_factory=dict)
     score_name: str = "score"
     levels: tuple[str, ...] = ()
+    nested: bool = False
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -79,6 +89,9 @@ class SourceTable:
         for column in self.columns:
             for name in {name.casefold() for name in (column.name, *column.parts) if name}:
                 found[name].append(column)
+        # A column that has no name goes by its position, and so may any other.
+        for position, column in enumerate(self.columns, 1):
+            found.setdefault(f"column {position}", [column])
         return found
 
     def find(self, name: str) -> Column:

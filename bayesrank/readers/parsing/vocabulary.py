@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from collections import Counter
+from collections.abc import Sequence
 from functools import lru_cache
 
 
@@ -15,7 +17,7 @@ _ROLES = {
         """algorithm alg algo method classifier regressor solver optimizer optimiser model learner
         estimator heuristic metaheuristic framework approach technique system agent driver player
         competitor contestant team candidate configuration config variant strategy planner tool
-        algoritmo algorithme algorithmus metodo methode verfahren"""
+        pipeline         algoritmo algorithme algorithmus metodo methode verfahren"""
     ),
     "instance": _words(
         """instance inst problem prob dataset data ds db database task function func fun fn fid iid
@@ -45,39 +47,55 @@ _ROLES = {
 }
 _BOUND = re.compile(r"(best )?(lb|ub|(lower|upper) ?bound)|best known \w+|bkv")
 _INSTANCE_NAME = re.compile(
-    r"(f|p|func?|function|problem|instance|inst|dataset|task|case|zdt|dtlz|wfg|uf|cec) ?\d+|"
-    r"(fashion ?)?mnist|cifar ?\d*|svhn|imagenet.*|coco|iris|wine|glass|ionosphere|sonar|cora|"
-    r"citeseer|pubmed|mnli|qqp|qnli|sst ?2|mrpc|rte|cola|mmlu|gsm8k|hellaswag|humaneval|"
-    r"sphere|rastrigin|rosenbrock|ackley|griewank|schwefel|halfcheetah|hopper|walker2d|pong"
+    r"(f|i|p|q|t|ds?|func?|function|problem|instance|inst|data ?set|task|case|zdt|dtlz|"
+    r"wfg|uf|cec) ?\d+|(fashion ?)?mnist|cifar ?\d*|svhn|imagenet.*|coco|iris|wine|"
+    r"glass|ionosphere|sonar|cora|citeseer|pubmed|mnli|qqp|qnli|sst ?2|mrpc|rte|cola|mmlu|"
+    r"gsm8k|hellaswag|humaneval|sphere|rastrigin|rosenbrock|ackley|griewank|schwefel|"
+    r"(halfcheetah|hopper|walker2d|pong).*"
 )
 _ALGORITHM_NAME = re.compile(
-    r"(ga|sa|de|ts|pso|aco|abc|gwo|ils|vns|grasp|cma ?es|nsga ?i*|moea ?d|svm|rf|k ?nn|mlp|cnn|rnn|"
-    r"lstm|gru|gcn|gat|xgboost|lightgbm|catboost|adaboost|random forest|resnet|vgg|densenet|vit|"
-    r"bert|roberta|gpt|llama|dqn|ppo|sac|a2c|td3|cplex|gurobi|greedy|baseline|ours|proposed) ?\d*"
+    r"(ga|sa|de|ts|rf|abc|alg.?|clf) ?\d*|.* \d+b( .*)?|(.* )?(pso|aco|gwo|ils|vns|grasp|"
+    r"cma ?es|nsga ?i*|moea ?d|svm|k ?nn|mlp|cnn|rnn|lstm|gru|gcn|gat|xgboost|lightgbm|catboost|"
+    r"adaboost|random forest|resnet|vgg|densenet|vit|bert|roberta|gpt|llama|claude|gemini|qwen|"
+    r"mistral|dqn|ppo|sac|a2c|td3|cplex|gurobi|greedy|baseline|ours|proposed|random|chance|"
+    r"majority|human)([ \d].*)?"
 )
+_UNIT = re.compile(r".*[(\[] ?(m?s|sec|min|h|[kmgb]|[kmg]i?b|\$.*|usd) ?[)\]]", re.I)
 _WITH_RUN = re.compile(r"(.+?)[ _./-]+((?:run|seed|rep|repetition|fold|trial)[ _#=.-]*\d+)", re.I)
-_SIZE_WORDS = _words(
-    """size dimension dimensionality dim sample feature attribute class node vertex vertices edge
-    city cities job machine variable var constraint clause item length radius density example row
-    column objectives year noise capacity arc customer vehicle params parameters flop gflop"""
+# One of these may be a data set, though several are a count.
+_THINGS = _words(
+    """sample feature attribute class node vertex edge city job machine variable var constraint
+    clause item example row column arc customer vehicle"""
 )
+_SIZE_WORDS = _THINGS | _words(
+    """size dimension dimensionality dim vertices cities length radius density objectives year noise
+    capacity params parameters flop gflop"""
+)
+_ITEMS = _words("doc document sample question query example item prompt image topic")
+_MACHINERY = _words("job worker process gpu host machine node experiment exp")
 _SIZE_QUALIFIERS = _words("n m d k nb num number no of per problem instance train test graph total")
-_SIZE_HINTS = _SIZE_WORDS | _words("n num number count id index seed perc percent ratio rate param")
-_MEASURE_WORDS = _words(
-    """score value result accuracy acc error err loss cost time runtime duration second fitness
-    objective obj auc auroc precision recall rmse mse mae mape smape mase reward return regret gap
-    makespan position rank place performance quality hv hypervolume igd bleu logloss memory
-    latency kappa mcc fscore rpd par10 psnr ssim lpips ndcg mrr r2 rouge perplexity wer iou miou
-    sensitivity specificity throughput fps"""
+_SIZE_HINTS = _SIZE_WORDS | _words(
+    "n num number count id index seed perc percent ratio rate param weight flag len"
 )
+_GAINS = _words(
+    """accuracy acc auc auroc precision recall reward return quality hv hypervolume bleu kappa mcc
+    fscore psnr ssim ndcg mrr r2 rouge iou miou sensitivity specificity throughput fps correct"""
+)
+_RESOURCES = _words("time runtime duration second latency memory")
+_LOSSES = _RESOURCES | _words(
+    """error err loss cost rmse mse mae mape smape mase regret gap makespan position rank place igd
+    logloss rpd par10 lpips perplexity wer"""
+)
+_MEASURE_WORDS = _GAINS | _LOSSES | _words("score value result fitness objective obj performance")
 _SPREAD_WORDS = _words("std sd stdev stddev stderr se sem dev deviation variance iqr ci mad")
 _CENTRE_WORDS = _words("mean avg average median")
 _EXTREME_WORDS = _words("best worst min max minimum maximum")
 _SUMMARY_WORDS = _CENTRE_WORDS | _words(
-    """total overall summary rank ranking win winner tie loss losses geomean subtotal promedio
-    moyenne mittelwert durchschnitt gesamt summe wtl wdl"""
+    """total overall summary solved iqm rank ranking win winner tie loss losses geomean subtotal
+    promedio moyenne mittelwert durchschnitt gesamt summe wtl wdl"""
 )
-_WEAK_SUMMARY_WORDS = _SPREAD_WORDS | _EXTREME_WORDS | _words("sum count all media pvalue")
+_VIRTUAL = _words("oracle vbs virtual")
+_WEAK_SUMMARY_WORDS = _SPREAD_WORDS | _EXTREME_WORDS | _VIRTUAL | _words("sum count all media")
 _SUMMARY_QUALIFIERS = _MEASURE_WORDS | _words(
     "of no num number grand geometric arithmetic harmonic friedman final standard over dataset"
 )
@@ -101,7 +119,7 @@ def words_of(name: str) -> tuple[str, ...]:
 
 def _among(word: str, known: frozenset[str]) -> bool:
     singular = word.removesuffix("es" if word.endswith("sses") else "s")
-    return word in known or (len(word) > 2 and singular in known)
+    return word in known or (len(word) > 3 and singular in known)
 
 
 def _mentions(name: str, known: frozenset[str]) -> bool:
@@ -160,29 +178,98 @@ def is_size(name: str) -> bool:
     return counts or _consists_of(name, _SIZE_WORDS, _SIZE_QUALIFIERS)
 
 
+def is_count(name: str, *, letters: bool = False) -> bool:
+    """Whether the name is that of a size, and could hardly be anything else."""
+    if letters and name in {"n", "N", "m", "d", "k"}:
+        return True
+    return is_size(name) and name.casefold() not in _THINGS
+
+
+def is_item(name: str) -> bool:
+    """Whether the name is that of the items of a benchmark, such as "doc_id"."""
+    words = [word for word in words_of(name) if word not in _QUALIFIERS]
+    if role_of(name) or len(words) > 1 or _mentions(name, _MACHINERY) or is_episode(name):
+        return False
+    return words_of(name)[-1:] in {("id",), ("idx",), ("qid",)} or bool(_ITEMS & {*words})
+
+
+def is_episode(name: str) -> bool:
+    """Whether the name is that of the repeats within one run."""
+    return bool({"episode", "ep", "rollout"} & set(words_of(name))) and not is_measure(name)
+
+
 def hints_at_size(name: str) -> bool:
     """Whether the name may describe an instance, though an algorithm could bear it too."""
     return _mentions(name, _SIZE_HINTS) or name.lower() in {"m", "d", "k", "p", "train"}
 
 
 def is_bound(name: str) -> bool:
-    """Whether the name is that of a bound on the optimum, such as "LB"."""
-    return bool(_BOUND.fullmatch(" ".join(words_of(name))))
+    """Whether the name is that of the optimum or a bound on it, such as "LB"."""
+    return role_of(name) == "optimum" or bool(_BOUND.fullmatch(" ".join(words_of(name))))
 
 
-def are_instances(names: list[str]) -> bool:
-    """Whether most of the names are those of benchmarks, as "F1", "F2" and "MNIST" are."""
-    return _half_match(names, _INSTANCE_NAME)
+def suspicion(name: str, kind: str) -> int:
+    """From -1 to 3, how strongly the name says that it is no `kind`, algorithm or instance."""
+    if (_ALGORITHM_NAME if kind == "algorithm" else _INSTANCE_NAME).fullmatch(
+        " ".join(words_of(name))
+    ):
+        return -1
+    role = role_of(name) if len(name) > 1 else None
+    sure = (
+        is_count(name) or is_bare_measure(name) or is_bound(name) or bool(name and is_index(name))
+    )
+    sure = sure or summary_level(name) > 0 or role in {"effort", "time"}
+    hinted = sure or (len(words_of(name)) < 4 and (hints_at_size(name) or is_measure(name)))
+    return 3 if hinted and _UNIT.fullmatch(name) else hinted + sure
 
 
-def are_algorithms(names: list[str]) -> bool:
-    """Whether most of the names are those of well-known algorithms."""
-    return _half_match(names, _ALGORITHM_NAME)
+def likeness_to_instances(names: Sequence[str], beside: Sequence[str] = ()) -> float:
+    """Points for labels being instances, or against. `beside` holds summaries and descriptors.
+
+    >>> likeness_to_instances(["F1", "F2", "Hill"]), likeness_to_instances(["Larch", "Ours"])
+    (4.0, -1.0)
+    """
+    spelt = [words_of(name) for name in names[:100]]
+    points = 0.0
+    for sign, role, pattern in [
+        (1, "instance", _INSTANCE_NAME),
+        (-1, "algorithm", _ALGORITHM_NAME),
+    ]:
+        known = sum(
+            bool(pattern.fullmatch(" ".join(w))) or (len(w) == 2 and w[0] in _ROLES[role])
+            for w in spelt
+        )
+        share = known / max(len(spelt), 1)
+        points += sign * (
+            4 if known > 1 and share >= 0.5 else min(known, 2) * (share >= 0.1 or known > 2)
+        )
+    if not points and len(spelt) > 2 and len({w[:1] for w in spelt}) == 1:
+        # A family, such as 'atari_pong' and 'atari_alien'.
+        points += all(len(w) > 1 and w[1].isalpha() for w in spelt)
+    words = {
+        word for name in beside if summary_level(name) or is_size(name) for word in words_of(name)
+    }
+    # Scores are averaged over instances, and it is algorithms that have parameters.
+    points += 1.5 * bool(
+        words & _words("mean avg average overall total wins params parameters flops")
+    )
+    return points - 1.5 * any(
+        is_count(name) and _mentions(name, _THINGS | {"number", "dimension"}) for name in beside
+    )
 
 
-def _half_match(names: list[str], pattern: re.Pattern[str]) -> bool:
-    known = sum(bool(pattern.fullmatch(" ".join(words_of(name)))) for name in names[:100])
-    return known > 1 and 2 * known >= len(names[:100])
+def implausibility(name: str, higher_is_better: object) -> tuple[bool, ...]:
+    """A key that sorts measures, with the likeliest score first."""
+    loss = _mentions(name, _LOSSES | {"ub"})
+    gain = not loss and _mentions(name, _GAINS | {"lb", "score"})
+    return (
+        is_spread(name) or _mentions(name, _words("train training fit predict inference")),
+        (loss and higher_is_better is True) or (gain and higher_is_better is False),
+        hints_at_size(name),
+        _mentions(name, _RESOURCES),
+        _mentions(name, _EXTREME_WORDS | _words("val valid validation dev precision recall")),
+        not is_measure(name),
+    )
 
 
 def is_measure(name: str) -> bool:
@@ -190,9 +277,17 @@ def is_measure(name: str) -> bool:
     return _mentions(name, _MEASURE_WORDS)
 
 
+def under_one_measure(names: Sequence[str]) -> list[str]:
+    """The names, if they are most, that end in the same measure, as 'AMI WER' and 'LS WER' do."""
+    [(ending, _)] = Counter(words_of(name)[-1:] for name in names).most_common(1)
+    alike = [name for name in names if words_of(name)[-1:] == ending]
+    own = sum(not is_statistic(name) for name in alike)
+    return alike if own > max(len(names) / 2, 2) and is_measure("".join(ending)) else []
+
+
 def is_bare_measure(name: str) -> bool:
     """Whether the whole name is a measure or a comparison, such as "CPU time" or "Speed-up"."""
-    comparisons = _words("diff difference improvement speedup speed gain significance")
+    comparisons = _words("diff difference improvement improv δ speedup speed gain significance")
     return _consists_of(name, _MEASURE_WORDS | comparisons, _words("up cpu relative rel run"))
 
 
@@ -206,9 +301,19 @@ def is_spread(name: str) -> bool:
     return name.strip() == "±" or _mentions(name, _SPREAD_WORDS)
 
 
+def is_spread_of(name: str, stems: set[tuple[str, ...]]) -> bool:
+    """'GA std' is a spread beside the stem 'GA'. Alone, 'SE-ResNet' is an algorithm."""
+    words = words_of(name)
+    last_word = name.casefold().endswith(("std", "stdev", "stddev", "std)", "±"))
+    beside = tuple(word for word in words if word not in _SPREAD_WORDS) in stems - {words}
+    return is_spread(name) and (last_word or (beside and not is_spread(words[0])))
+
+
 def is_centre(name: str) -> bool:
-    """Whether the name is that of a mean or a median."""
-    return _consists_of(name, _CENTRE_WORDS, _MEASURE_WORDS)
+    """Whether the name is that of a mean, a median or a total."""
+    return _consists_of(
+        name, _CENTRE_WORDS | _words("total subtotal overall geomean"), _MEASURE_WORDS
+    )
 
 
 def is_statistic(name: str) -> bool:
@@ -217,21 +322,30 @@ def is_statistic(name: str) -> bool:
     return _consists_of(name, known, _words("standard test train cpu"))
 
 
-def is_summary(name: str, *, at_edge: bool) -> bool:
-    """Whether a row or column sums up the others. "Sum" or "Best" does only at the table's edge.
+def summary_level(name: str) -> int:
+    """2 if a row or column of this name sums up the others, and 1 if it may.
 
-    >>> is_summary("Avg. rank", at_edge=False), is_summary("Mean Shift", at_edge=True)
-    (True, False)
+    >>> [summary_level(name) for name in ["Avg. rank", "Best", "Mean Shift"]]
+    [2, 1, 0]
     """
     if not _SUMMARY_HINT.search(name.lower()):
-        return False
-    if re.fullmatch(
-        r"w ?/ ?[tdl] ?/ ?[tdl]|[-+=≈~−] ?/ ?[-+=≈~−] ?/ ?[-+=≈~−]|p.value", name, re.I
-    ):
-        return True
-    if at_edge:
-        return _consists_of(name, _SUMMARY_WORDS | _WEAK_SUMMARY_WORDS, _SUMMARY_QUALIFIERS)
-    return _consists_of(name, _SUMMARY_WORDS, _SUMMARY_QUALIFIERS | _WEAK_SUMMARY_WORDS)
+        return 0
+    tally = r"w ?/ ?[tdl] ?/ ?[tdl]|[-+=≈~−] ?/ ?[-+=≈~−] ?/ ?[-+=≈~−]|p.?value"
+    certain = _consists_of(name, _SUMMARY_WORDS, _SUMMARY_QUALIFIERS | _WEAK_SUMMARY_WORDS)
+    if re.fullmatch(tally, name, re.I) or (certain and len(words_of(name)) > 1):
+        return 2
+    return int(_consists_of(name, _SUMMARY_WORDS | _WEAK_SUMMARY_WORDS, _SUMMARY_QUALIFIERS))
+
+
+def summary_kind(name: str) -> str:
+    """What a summary of this name would be: "rank", "tally", "extreme", "spread" or "centre"."""
+    kinds = {
+        "rank": _words("rank ranking"),
+        "tally": _words("win winner tie loss losses count solved wtl wdl"),
+        "extreme": _EXTREME_WORDS | _VIRTUAL,
+        "spread": _SPREAD_WORDS,
+    }
+    return next((kind for kind, words in kinds.items() if _mentions(name, words)), "centre")
 
 
 def split_run(name: str) -> tuple[str, str] | None:

@@ -6,6 +6,7 @@ import zipfile
 from typing import Any
 
 from bayesrank._core.errors import InputError, listing, unknown_name
+from bayesrank._core.questions import Choice, question
 from bayesrank.readers.options import Options, named_columns
 from bayesrank.readers.parsing.columns import label_text
 from bayesrank.readers.parsing.grid import grid_of_rows, tidy
@@ -52,10 +53,14 @@ def _chosen_sheet(
             account.left_out.append(f"the sheet '{sheet}' (no table of numbers)")
     if len(filled) != 1:
         choices = list(filled) or sheets
-        raise InputError(
-            f"'{name}' has the sheets {listing(choices, 20)}. Choose one, as in "
-            f'`sheet="{choices[0]}"`.'
-        )
+        text = f"'{name}' has the sheets {listing(choices, 20)}."
+        # The results are on the sheet with the most measured numbers, and not on an overview.
+        sizes = {
+            sheet: sum(isinstance(cell, float) and cell % 1 > 0 for row in rows for cell in row)
+            for sheet, rows in filled.items()
+        }
+        choices.sort(key=lambda sheet: -sizes.get(sheet, 0))
+        raise question("sheet", text, *(Choice({"sheet": sheet}) for sheet in choices))
     return filled.popitem()
 
 

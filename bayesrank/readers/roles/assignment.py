@@ -4,18 +4,21 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
+from bayesrank._core.arrays import Bools
 from bayesrank._core.errors import InputError, listing
+from bayesrank._core.questions import Choice
 from bayesrank.readers.options import OPTION_ROLES, Options
 from bayesrank.readers.parsing import vocabulary
 from bayesrank.readers.parsing.columns import Column
 from bayesrank.readers.parsing.table import SourceTable, names_of
+from bayesrank.readers.roles.keys import Key
 
 Across = Literal["algorithm", "instance", "run"]
 
 
 @dataclass
 class ColumnRoles:
-    """Roles are given first by the options, and then by names and contents.
+    """Roles are given first by the options, and then by contents and names.
 
     `across` says what the score columns stand for, and is None in a long table. `parameters`
     are those of a search, by their own names.
@@ -42,13 +45,13 @@ class ColumnRoles:
 
     @property
     def values(self) -> list[Column]:
-        """The free columns that may hold scores."""
-        return [
+        """The columns of scores, or else the free ones that nothing marks as labels or sizes."""
+        return self["score"] or [
             column
             for column in self.free
             if column.is_numeric
             and column.role not in {"algorithm", "instance", "run", "optimum"}
-            and not vocabulary.is_size(column.heading)
+            and not vocabulary.is_count(column.heading)
             and not vocabulary.is_index(column.heading)
         ]
 
@@ -63,17 +66,22 @@ class ColumnRoles:
         """The free columns whose name suggests `role`."""
         return [column for column in self.free if column.role == role]
 
+    def key(self, *roles: str) -> Key:
+        """The rows, grouped by the columns of these roles."""
+        return Key([column for role in roles for column in self[role]], len(self.table))
+
     def give(self, role: str, columns: Iterable[Column]) -> None:
         """Give columns a role."""
         self.roles |= dict.fromkeys(columns, role)
 
-    def guess(self, role: str, columns: list[Column], meaning: str, option: str) -> None:
+    def guess(
+        self, role: str, columns: list[Column], meaning: str, option: str, *, sure: bool = True
+    ) -> None:
         """Give columns a role that the user should check."""
         if columns:
             self.give(role, columns)
-            self.table.account.guesses.append(
-                f"Took {listing(names_of(columns))} {meaning}; `{option}=` settles it."
-            )
+            text = f"Took {listing(names_of(columns))} {meaning}; `{option}=` settles it."
+            self.table.account.guess(text, doubt="" if sure else role)
 
     def leave_out(self, columns: list[Column], reason: str) -> None:
         """Ignore columns, and say so."""
@@ -82,6 +90,18 @@ class ColumnRoles:
             plural = "s" if len(columns) > 1 else ""
             names = listing(names_of(columns), 30)
             self.table.account.left_out.append(f"the column{plural} {names} ({reason})")
+
+    def keep_rows(self, rows: Bools) -> None:
+        """Go on with the marked rows."""
+        table = self.table.keep(rows)
+        shorter = dict(zip(self.table.columns, table.columns, strict=True))
+        self.table, self.roles = table, {shorter[c]: role for c, role in self.roles.items()}
+
+    def adding(self, option: str, names: list[str], meaning: str = "") -> Choice:
+        """The choice to add names to an option, beside those that it stands for already."""
+        found = names_of(self[option]) if option in {"algorithm", "instance", "run"} else []
+        names = [*(found or getattr(self.options, option)), *names]
+        return Choice({option: names if len(names) > 1 else names[0]}, meaning)
 
 
 def plan_from_options(table: SourceTable, options: Options) -> ColumnRoles:

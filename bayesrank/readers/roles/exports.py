@@ -2,9 +2,11 @@
 
 from dataclasses import replace
 
-from bayesrank._core.errors import InputError, listing
+from bayesrank._core.errors import listing
+from bayesrank._core.questions import Choice, question
 from bayesrank.readers.formats import Export, agreed_direction
 from bayesrank.readers.options import Options
+from bayesrank.readers.parsing import vocabulary
 from bayesrank.readers.parsing.frames import frame_table
 from bayesrank.readers.parsing.table import SourceTable
 from bayesrank.readers.roles.assignment import ColumnRoles, plan_from_options
@@ -22,10 +24,9 @@ def export_plan(export: Export, original: SourceTable, options: Options) -> Colu
     table.account.left_out += export.left_out
     plan = plan_from_options(table, options)
     if not plan["score"] and export.score is None:
-        raise InputError(
-            f"'{table.name}' holds several measures: {listing(export.measures, 20)}. "
-            "Choose one with `score=`."
-        )
+        text = f"'{table.name}' holds several measures: {listing(export.measures, 20)}."
+        ordered = sorted(export.measures, key=lambda name: vocabulary.implausibility(name, None))
+        raise question("score", text, *(Choice({"score": name}) for name in ordered))
     defaults = {
         "score": [export.score],
         "algorithm": export.algorithm,
@@ -39,7 +40,7 @@ def export_plan(export: Export, original: SourceTable, options: Options) -> Colu
     plan.give("descriptor", [c for c in plan.free if c.name in export.descriptors])
     for column in plan.free:
         if column.name in export.subsets and len(column.labels) > 1:
-            raise mixed_subsets(plan, column)
+            raise mixed_subsets(plan, column, ("algorithm", "instance"))
     stated = export.directions.get(plan["score"][0].name)
     if isinstance(stated, str) and not plan["direction"]:
         plan.give("direction", [column for column in plan.free if column.name == stated])

@@ -21,19 +21,17 @@ Splits = dict[int, tuple[str, tuple[str, ...]]]
 _ROWS_BESIDE: dict[str | None, str] = {"run": "instance", "instance": "run"}
 
 
-def with_levels_as_rows(table: SourceTable, options: Options) -> tuple[SourceTable, Options]:
+def with_levels_as_rows(table: SourceTable, options: Options) -> SourceTable:
     """Move runs, and instances that stand above or below algorithms, from the header to rows."""
     if options.score_columns or any(column.name == options.score for column in table.columns):
-        return table, options
+        return table
     roles = [vocabulary.role_of(name) for name in table.levels]
     for level in reversed(range(len(roles))):
         if roles[level] == "run" or (roles[level] == "instance" and "algorithm" in roles):
             table = _stack_level(table, level, options)
     if "run" not in roles:
         table = _stack_numbered_runs(table, options)
-    if _columns_are_instances(table, options):
-        options = replace(options, algorithms_as_rows=True)
-    return table, options
+    return table
 
 
 def _score_columns(table: SourceTable, options: Options) -> dict[int, Column]:
@@ -43,18 +41,9 @@ def _score_columns(table: SourceTable, options: Options) -> dict[int, Column]:
         for position, column in enumerate(table.columns)
         if column.is_numeric
         and column not in taken
-        and not (vocabulary.role_of(column.name) or vocabulary.is_size(column.name))
+        and not (vocabulary.role_of(column.name) or vocabulary.is_count(column.name))
         and not vocabulary.is_index(column.heading)
     }
-
-
-def _columns_are_instances(table: SourceTable, options: Options) -> bool:
-    if options.instance or options.algorithms_as_rows is not None:
-        return False
-    roles = {vocabulary.role_of(name) for name in table.levels}
-    if "instance" not in roles or any(column.role == "instance" for column in table.columns):
-        return False
-    return any(column.role == "algorithm" or not column.is_numeric for column in table.columns)
 
 
 def _stack_level(table: SourceTable, level: int, options: Options) -> SourceTable:
@@ -65,7 +54,7 @@ def _stack_level(table: SourceTable, level: int, options: Options) -> SourceTabl
     }
     if not _are_distinct(splits):
         return table
-    stacked = _stacked(table, splits, table.levels[level])
+    stacked = _stacked(table, splits, table.levels[level], options)
     return replace(stacked, levels=table.levels[:level] + table.levels[level + 1 :])
 
 
@@ -89,7 +78,7 @@ def _stack_numbered_runs(table: SourceTable, options: Options) -> SourceTable:
         return _stack_numbered_runs(replace(table, columns=rest), options)
     example = table.columns[min(splits)].name
     table.account.notes.append(f"Columns such as '{example}' hold one run each.")
-    return _stacked(table, splits, "run number" if table.matching("run") else "run")
+    return _stacked(table, splits, "run number" if table.matching("run") else "run", options)
 
 
 def _sums_up_runs(name: str, stems: set[str]) -> bool:
@@ -101,10 +90,10 @@ def _are_distinct(splits: Splits) -> bool:
     return 0 < len(splits) == len(set(splits.values()))
 
 
-def _stacked(table: SourceTable, splits: Splits, name: str) -> SourceTable:
+def _stacked(table: SourceTable, splits: Splits, name: str, options: Options) -> SourceTable:
     """A block of rows for each label, under a new column `name`."""
     # Headings and summaries are known by their rows as written.
-    table = clean_rows(table, Options())
+    table = clean_rows(table, Options(keep=options.keep))
     labels = list(dict.fromkeys(label for label, _ in splits.values()))
     groups: dict[tuple[str, ...], dict[str, Column]] = {}
     for position, (label, rest) in splits.items():

@@ -12,6 +12,7 @@ from bayesrank._core.errors import InputError, listing
 from bayesrank.readers.parsing.cell_text import parse_cell
 from bayesrank.readers.parsing.columns import Column, Labels, is_fraction
 from bayesrank.readers.parsing.table import SourceTable
+from bayesrank.readers.roles.assignment import ColumnRoles
 from bayesrank.readers.roles.keys import Key
 
 
@@ -105,6 +106,28 @@ def in_one_case(labels: Labels, others: list[Labels], table: SourceTable, kind: 
 
 def _folded(name: str) -> str:
     return unicodedata.normalize("NFKC", name).casefold().removesuffix(".")
+
+
+def doubt_names(plan: ColumnRoles, algorithms: list[str]) -> None:
+    """Warn where the names of columns or files hold a run or an instance too, as 'GA_1' may."""
+    from_files = any(column.never_numeric for column in plan["algorithm"])
+    told = plan.options.algorithm or plan.options.score_columns
+    if told or not (from_files or plan.across == "algorithm"):
+        return
+    matches = [re.fullmatch(r"(.+)[ _.-]([^ _.-]+)", name) for name in algorithms]
+    stems, ends = ({match[part] for match in matches if match} for part in (1, 2))
+    if min(len(stems), len(ends)) < 2 or len(stems) * len(ends) != len(algorithms):
+        return
+    counted = any(ends == {str(first + n) for n in range(len(ends))} for first in (0, 1))
+    if counted:
+        remedy = f"if the numbers are runs, write them as in '{min(stems)}_run{min(ends)}'"
+    elif from_files and not plan["instance"]:
+        remedy = f"if they name instances too, use folders, as in '{min(stems)}/{min(ends)}.csv'"
+    else:
+        return
+    plan.table.account.guess(
+        f"Took each of {listing(algorithms, 4)} for an algorithm; {remedy}.", doubt="algorithm"
+    )
 
 
 def describe(columns: list[Column], labels: Labels, decimal: str) -> pd.DataFrame | None:

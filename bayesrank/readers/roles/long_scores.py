@@ -1,96 +1,71 @@
-"""The score of a long table, and what becomes of the columns that are left."""
+"""The score of a long table."""
 
 import numpy as np
 
 from bayesrank._core.errors import InputError, listing
+from bayesrank._core.questions import Choice, Question, question
 from bayesrank.readers.parsing import vocabulary
 from bayesrank.readers.parsing.columns import Column
 from bayesrank.readers.parsing.table import names_of
 from bayesrank.readers.roles.assignment import ColumnRoles
-from bayesrank.readers.roles.keys import Key
 
 
 def choose_score(plan: ColumnRoles) -> None:
     """The one column that can be the score. With several, the user must choose."""
     if plan["score"]:
         return
-    numeric = [c for c in plan.free if c.is_numeric or vocabulary.is_statistic(c.name)]
-    numeric = numeric or [column for column in plan.free if column.is_boolean]
-    candidates = [column for column in numeric if not column.is_empty] or numeric
-    for is_unlikely in (_is_no_measure, lambda column: _describes_labels(column, plan)):
+    named = [column for column in plan.free if vocabulary.is_statistic(column.name)]
+    numeric = [c for c in plan.free if c.is_numeric or (c in named and c.kinds["number"])]
+    flags = [
+        c for c in plan.free if c.is_boolean and (vocabulary.is_measure(c.name) or not numeric)
+    ]
+    candidates = numeric + flags or named
+    for is_unlikely in (lambda column, _: column.is_empty, _is_no_measure, _follows_labels):
         if len(candidates) > 1:
-            candidates = [c for c in candidates if not is_unlikely(c)] or candidates
-    outright = [column for column in candidates if vocabulary.is_the_score(column.name)]
-    if len(outright) == 1:
-        candidates = outright
+            candidates = [c for c in candidates if not is_unlikely(c, plan)] or candidates
     if not candidates:
         raise InputError(
             f"'{plan.table.name}' has no column of numbers for the score: it has "
-            f"{listing(names_of(plan.table.columns), 12)}. Name the score with `score=`."
+            f"{listing(names_of(plan.table.columns), 12)}. Check the cells, and the header."
         )
-    if len(candidates) > 1:
-        raise InputError(
-            f"Several columns of '{plan.table.name}' could be the score: "
-            f"{listing(names_of(candidates), 20)}. Choose one, as in "
-            f'`score="{candidates[0].name}"`. If each is an algorithm or an instance, name them '
-            "with `score_columns=`."
-        )
-    plan.give("score", candidates)
+    outright = [column for column in candidates if vocabulary.is_the_score(column.name)]
+    if len(outright) == 1 or len(candidates) == 1:
+        return plan.give("score", outright or candidates)
+    raise _which_score(plan, candidates)
 
 
-def _is_no_measure(column: Column) -> bool:
+def _which_score(plan: ColumnRoles, candidates: list[Column]) -> Question:
+    def implausibility(column: Column) -> tuple[bool, ...]:
+        sample = column.sample() if column.is_numeric else np.zeros(1)
+        patchy = np.isnan(sample).mean() > 0.25 or np.isinf(sample).any()
+        return patchy, *vocabulary.implausibility(column.name, plan.options.higher_is_better)
+
+    ordered = sorted(candidates, key=implausibility)
+    choices = [Choice({"score": column.name}) for column in ordered]
+    # 'AMI WER' and 'LS WER' are one measure on two data sets.
+    alike = vocabulary.under_one_measure(names_of(candidates))
+    alike = [name for name in alike if not vocabulary.summary_level(name)]
+    if not (plan.options.instance or any(column.role for column in plan["instance"])):
+        turned = {"instance_columns": alike} if alike else {"algorithms_as_rows": True}
+        unknown = len(candidates) > 2 and not any(vocabulary.is_measure(c.name) for c in candidates)
+        likely = alike or (unknown and len(plan.key("instance")) < len(plan.key("algorithm")))
+        choices[0] = Choice(choices[0].keywords, "to read one column alone" if likely else "")
+        choices.insert(0 if likely else len(choices), Choice(turned, "if they are instances"))
+    names = listing(names_of(candidates), 20)
+    text = f"Several columns of '{plan.table.name}' could be the score: {names}."
+    return question("score", text, *choices)
+
+
+def _is_no_measure(column: Column, _: ColumnRoles) -> bool:
     name = column.heading
-    return vocabulary.is_spread(name) or vocabulary.is_index(name) or column.role == "optimum"
+    if column.role in {"optimum", "run"} or vocabulary.words_of(name)[-1:] in {("id",), ("code",)}:
+        return True
+    return vocabulary.is_index(name) or vocabulary.is_item(name) or vocabulary.is_spread(name)
 
 
-def _describes_labels(column: Column, plan: ColumnRoles) -> bool:
+def _follows_labels(column: Column, plan: ColumnRoles) -> bool:
+    """What the instance fixes describes it, and what the algorithm fixes is a setting."""
     if vocabulary.is_measure(column.name) or vocabulary.is_statistic(column.name):
         return False
-    key = Key(plan["instance"], len(plan.table))
-    return not key.is_unique and key.determines(column)
-
-
-def _may_be_setting(column: Column) -> bool:
-    sample = column.sample()
-    return not vocabulary.is_measure(column.name) and 1 < len(np.unique(sample)) <= len(sample) / 4
-
-
-def explain_rest(plan: ColumnRoles) -> None:
-    """What is constant on each instance describes it. Anything else is left out."""
-    if not plan.free and not plan["descriptor"]:
-        return
-    table = plan.table
-    if plan.across == "instance":
-        if plan.options.descriptors:
-            raise InputError(
-                "`descriptors=` describe instances, but the rows are algorithms. Use `ignore=`."
-            )
-        plan.give("ignored", plan["descriptor"])
-        plan.give(
-            "ignored", [c for c in plan.free if c is table.files or plan.options.score_columns]
-        )
-        plan.leave_out(plan.free, "not scores")
-        return
-    each_row = plan.each_row_is_an_instance
-    key = Key(plan["instance"], len(table))
-    for column in plan["descriptor"]:
-        if not (each_row or key.determines(column)):
-            if plan.options.descriptors and column in table.find_all(plan.options.descriptors):
-                raise InputError(
-                    f"The descriptor '{column.name}' has several values on one instance. "
-                    "Add it to `instance=`, or leave it out with `ignore=`."
-                )
-            plan.leave_out([column], "it varies within an instance")
-    plan.give("ignored", [column for column in plan.free if column is table.files])
-    constant = [c for c in plan.free if not c.is_empty and (each_row or key.determines(c))]
-    if plan.across == "algorithm" and plan.options.score_columns:
-        plan.give("descriptor", constant)
-    elif plan.across == "algorithm":
-        plan.guess("descriptor", constant, "to describe the instances", "descriptors")
-    else:
-        plan.give("descriptor", constant)
-    # Choosing one measure is asking to leave out the others.
-    if plan.options.score or plan.options.score_columns:
-        measures = [c for c in plan.free if c.is_numeric]
-        plan.give("ignored", [c for c in measures if plan.across or not _may_be_setting(c)])
-    plan.leave_out(plan.free, "not needed")
+    keys = [plan.key("instance"), plan.key("algorithm")]
+    return any(not key.is_unique and key.determines(column) for key in keys)

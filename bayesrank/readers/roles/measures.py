@@ -3,11 +3,12 @@
 import re
 from dataclasses import replace
 
-from bayesrank._core.errors import InputError, listing
+from bayesrank._core.errors import listing
+from bayesrank._core.questions import Choice, question
 from bayesrank.readers.options import Options
 from bayesrank.readers.parsing import vocabulary
 from bayesrank.readers.parsing.columns import Column
-from bayesrank.readers.parsing.table import SourceTable
+from bayesrank.readers.parsing.table import SourceTable, names_of
 
 Pairs = dict[Column, tuple[str, str]]
 
@@ -39,11 +40,10 @@ def one_measure(table: SourceTable, options: Options) -> tuple[SourceTable, Opti
             if chosen is None:
                 continue
             if not chosen:
-                raise InputError(
-                    f"'{table.name}' has several measures side by side: {listing(measures)}. "
-                    f'Choose one, as in `score="{measures[0]}"`. If each column is an algorithm, '
-                    "list them in `score_columns=`."
-                )
+                text = f"'{table.name}' has several measures side by side: {listing(measures)}."
+                measures.sort(key=lambda m: vocabulary.implausibility(m, options.higher_is_better))
+                each = Choice({"score_columns": names_of(pairs)})
+                raise question("score", text, *(Choice({"score": m}) for m in measures), each)
             return _keep(table, pairs, level, chosen, options), replace(options, score=None)
     return table, options
 

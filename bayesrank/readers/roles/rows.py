@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from bayesrank._core.arrays import Bools
-from bayesrank._core.errors import listing
+from bayesrank._core.errors import InputError, listing
 from bayesrank.readers.options import Options
 from bayesrank.readers.parsing import vocabulary
-from bayesrank.readers.parsing.columns import Column
-from bayesrank.readers.parsing.table import SourceTable
-from bayesrank.readers.roles.summaries import sums_up
+from bayesrank.readers.parsing.columns import Column, sample_rows
+from bayesrank.readers.parsing.table import SourceTable, names_of
+from bayesrank.readers.roles.summaries import find_summaries
 
 _MOST_LABELS = 2000
 _SPREAD = re.compile(r"\(±? ?[\d.,eE+-]+\)|± ?[\d.,eE+-]+")
@@ -117,47 +117,66 @@ def selected(table: SourceTable, options: Options) -> SourceTable:
     return table
 
 
-def _are_algorithms(table: SourceTable, column: Column, marked: Bools) -> Bools:
-    """Which of the marked labels have numbers that do not sum up the other rows."""
-    labels, kept = column.labels, np.zeros(len(marked), dtype=bool)
-    numbers = [c.sample() for c in table.columns if c.is_numeric and not c.role]
-    if not numbers or len(numbers[0]) < len(table):
-        return kept
-    rows = np.transpose(numbers)
-    for code in np.flatnonzero(marked):
-        name, values = labels.names[code], rows[labels.first_rows[code]]
-        if sums_up(name, values, rows[~marked[labels.codes]]) is False:
-            kept[code] = True
-            table.account.guesses.append(
-                f"Took the row '{name}' for an algorithm, as its numbers do not sum up the other "
-                "rows; remove it if it is none."
-            )
-    return kept
-
-
 def _without_summaries(table: SourceTable, options: Options) -> SourceTable:
-    summary = np.zeros(len(table), dtype=bool)
-    found: list[str] = []
+    summary, found = np.zeros(len(table), dtype=bool), {}
     for column in _label_columns(table, options):
         labels = column.labels
-        at_edge, marked = True, np.zeros(len(labels), dtype=bool)
-        for code in range(len(labels) - 1, max(-1, len(labels) - _MOST_LABELS), -1):
-            name = labels.names[code]
-            marked[code] = vocabulary.is_summary(name, at_edge=at_edge or column.role == "run")
-            # The time that each algorithm took often closes a table.
-            if at_edge and column.role != "algorithm" and len(name) > 3:
-                marked[code] |= vocabulary.role_of(name) == "time"
-            at_edge = at_edge and (marked[code] or not name)
-        if marked.any() and (column.role == "algorithm" or column.name in options.algorithm):
-            # 'Mean' is a fair name for a baseline that runs on every instance.
-            marked &= np.bincount(labels.codes) == 1
-            marked &= ~_are_algorithms(table, column, marked)
-        if marked.any() and not marked.all() and column.name not in options.where:
-            summary |= marked[labels.codes]
-            found += [labels.names[code] for code in np.flatnonzero(marked)]
+        numbers = [c for c in table.columns if c.is_numeric and not c.role and c is not column]
+        if len(numbers) > 1 and len(labels) == len(table) == len(sample_rows(len(table))):
+            marked = find_summaries(labels.names, np.transpose([c.sample() for c in numbers]))
+        else:
+            marked = _named_summaries(column, options)
+        if marked.all() or column.name in options.where:
+            continue
+        for code in np.flatnonzero(marked):
+            if labels.names[code] not in options.keep:
+                summary |= labels.codes == code
+                found[labels.names[code]] = int(table.lines[labels.first_rows[code]])
     if not found or summary.all():
         return table
+    table.account.summary_rows |= found
     table.account.left_out.append(
-        f"the summary row{'s' * (len(found) > 1)} {listing(found)} (rename any that is a result)"
+        f"the summary row{'s' * (len(found) > 1)} {listing(found)} (`keep=` keeps any)"
     )
     return table.keep(~summary)
+
+
+def _named_summaries(column: Column, options: Options) -> Bools:
+    """Where labels repeat, names alone decide. 'Best' or 'Wins' counts only at the end."""
+    labels = column.labels
+    marked, at_edge = np.zeros(len(labels), dtype=bool), True
+    for code in range(len(labels))[:-_MOST_LABELS:-1]:
+        level = vocabulary.summary_level(name := labels.names[code])
+        if level:
+            marked[code] = (
+                level > 1 or at_edge or column.role == "run" or vocabulary.is_centre(name)
+            )
+        at_edge = at_edge and (marked[code] or not name)
+    if marked.any() and (column.role == "algorithm" or column.name in options.algorithm):
+        # 'Mean' is a fair name for a baseline that runs on every instance.
+        marked &= np.bincount(labels.codes) == 1
+    return marked
+
+
+def with_exceptions(table: SourceTable, options: Options) -> tuple[SourceTable, Options]:
+    """Spell `keep` as the table does, and drop the rows that `ignore` names by their labels."""
+    if not (options.keep or options.ignore):
+        return table, options
+    texts = [column for column in table.columns[:3] if not column.is_numeric]
+    rows = {name for column in texts for name in column.labels.names}
+
+    def split(names: tuple[str, ...]) -> tuple[list[str], list[str]]:
+        lists = {text for text in names if text not in rows and rows & set(text.split(","))}
+        pieces = [name for text in names for name in (text.split(",") if text in lists else [text])]
+        labels = [name for name in pieces if name in rows and not table.matching(name)]
+        return labels, [name for name in pieces if name not in labels]
+
+    (kept_rows, kept), (dropped, ignored) = split(options.keep), split(options.ignore)
+    keep = (*kept_rows, *names_of(table.find_all(kept)))
+    if dropped:
+        marked = [np.isin(c.labels.names, dropped)[c.labels.codes] for c in texts]
+        if (gone := np.any(marked, axis=0)).all():
+            raise InputError(f"`ignore=` leaves no row of '{table.name}'. Name fewer.")
+        table = table.keep(~gone)
+        table.account.notes.append(f"The rows of {listing(dropped)} were ignored.")
+    return table, replace(options, keep=keep, ignore=tuple(ignored))

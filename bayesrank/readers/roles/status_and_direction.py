@@ -4,13 +4,16 @@ import re
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from bayesrank._core.arrays import Bools
 from bayesrank._core.errors import InputError, listing
+from bayesrank._core.questions import Choice, question
 from bayesrank.readers.parsing import vocabulary
 from bayesrank.readers.parsing.cell_text import parse_cell
 from bayesrank.readers.parsing.columns import Column, Labels
 from bayesrank.readers.roles.assignment import ColumnRoles
+from bayesrank.readers.roles.strays import winner
 
 _FINISHED = re.compile(
     r"ok(ay)?|success(ful)?|succeeded|solved|optimal|optimum|feasible|(un)?sat(isfiable)?|done|"
@@ -18,41 +21,92 @@ _FINISHED = re.compile(
 )
 _TRUTH = dict.fromkeys(["true", "yes", "y", "t", "1", "1.0"], True)
 _TRUTH |= dict.fromkeys(["false", "no", "n", "f", "0", "0.0"], False)
-_GOOD_FLAGS = {"success", "successful", "solved", "finished", "completed", "ok"}
+_GOOD_FLAG = re.compile(
+    r"(solution |run )?(success(ful)?|succeeded|solved|finished|completed|ok|found|feasible|valid)"
+)
+_OUTCOME = re.compile("converge|verif|correct|pass|succe|solv|valid|feasib|found|finish")
+_REPORT = re.compile("(exit|return|error)code|error(message|msg)?|exception|traceback")
 _HIGHER = re.compile(r"max(imi[sz](e|ation)|imum)?|high(er)?([ _]is[ _]better)?|larger|up|↑")
 _LOWER = re.compile(r"min(imi[sz](e|ation)|imum)?|low(er)?([ _]is[ _]better)?|smaller|down|↓")
 
 
-def find_status(plan: ColumnRoles) -> None:
-    """Recognise a status column, or a column of yes and no with a name like 'timeout'."""
+def find_outcomes(plan: ColumnRoles) -> None:
+    """Recognise the direction, a status, or yes and no under a name like 'timeout' or 'found'."""
+    if not plan["direction"]:
+        named = plan.named("direction")
+        known = [c for c in named if all(_higher(name, c) is not None for name in c.labels.names)]
+        plan.give("direction", known[:1])
     if plan["status"] or plan.across is not None:
         return
     named = [c for c in plan.named("status") if not c.is_numeric or not c.kinds["number"]]
-    states = [c for c in plan.free if c.name.lower() == "state" and _all_known(c)]
-    if named or states:
-        plan.give("status", (named or states)[:1])
-        return
-    flags = [
-        column
-        for column in plan.free
-        if _flag_means_failure(column) is not None
-        and column.name.lower() not in {"error", "err"}
-        and all(name.casefold() in _TRUTH for name in column.labels.names)
-    ]
-    if plan["score"] or any(column.is_numeric and column not in flags for column in plan.free):
-        plan.guess("status", flags, "to say which runs failed", "ignore")
+    named += [c for c in plan.free if c.name.lower() == "state" and not _unknown(c, plan)]
+    plan.give("status", named[:1])
+    flags = [c for c in plan.free if _failing_value(c) is not None and _is_flag(c)]
+    numbers = [c for c in plan.free if c.is_numeric and not vocabulary.is_item(c.name)]
+    if plan["score"] or set(numbers) - set(flags):
+        plan.guess("status", flags, "to say which runs failed", "status")
 
 
-def _all_known(column: Column) -> bool:
-    names = [name.casefold() for name in column.labels.names[:50]]
-    return all(_FINISHED.fullmatch(name) or parse_cell(name).kind == "failed" for name in names)
-
-
-def _flag_means_failure(column: Column) -> bool | None:
-    name = " ".join(word for word in vocabulary.words_of(column.name) if word not in {"is", "has"})
-    if name in _GOOD_FLAGS:
+def _is_flag(column: Column) -> bool:
+    if column.is_empty or (column.is_numeric and np.nanmax([0, *column.sample()]) not in {0, 1}):
         return False
-    return True if parse_cell(name).kind == "failed" else None
+    return all(name.casefold() in _TRUTH for name in column.labels.names if name)
+
+
+def _failing_value(column: Column) -> bool | None:
+    """Which of true and false means failure, going by the name."""
+    name = re.sub("^(is|has|was) ", "", " ".join(vocabulary.words_of(column.name)))
+    if _GOOD_FLAG.fullmatch(name):
+        return False
+    is_measure = name in {"error", "err"} and column.is_numeric
+    return True if parse_cell(name).kind == "failed" and not is_measure else None
+
+
+def ask_about_flags(plan: ColumnRoles) -> None:
+    """A column that may tell of failures is not dropped where the winner may have failed fast."""
+    scores, higher = plan["score"][0].plain_numbers, plan.options.higher_is_better
+    if scores is None or plan.options.status or _is_flag(plan["score"][0]):
+        return
+    for column in plan.free:
+        if not (failures := _possible_failures(column)) or plan.key("instance").determines(column):
+            continue
+        cells = [plan.key("algorithm").codes, plan.key("instance").codes]
+        costs = pd.Series(-scores if higher else scores)
+        marked = np.isin(column.labels.names, failures)[column.labels.codes]
+        plain, strict = (
+            c.groupby(cells).mean().unstack() for c in (costs, costs.mask(marked, np.inf))
+        )
+        gains = ((plain.min() < strict.min()) & np.isfinite(strict.min())).mean() > 0.1
+        # Under a name that says nothing, the runs must also be suspiciously good.
+        telling = not _is_flag(column) or _OUTCOME.search(column.name.lower())
+        lucky = costs.groupby(cells[1]).rank(pct=True)[marked].mean() < 0.4
+        lucky = lucky and not plan.key("algorithm").determines(column)
+        if gains and (telling or lucky) and winner(plain, False) != winner(strict, False):
+            marking = {"status": column.name, **plan.adding("failed", failures).keywords}
+            text = f"The winner depends on whether '{column.name}' says which runs failed."
+            ignoring = plan.adding("ignore", [column.name], "if not")
+            raise question("status", text, Choice(marking, "if so"), ignoring)
+
+
+def _possible_failures(column: Column) -> list[str]:
+    """The noes of a flag, any exit code but 0, any error message, and words like 'TIME_LIMIT'."""
+    name = "".join(vocabulary.words_of(column.name))
+    if _is_flag(column) and not name.endswith("code"):
+        return [label for label in column.labels.names if _TRUTH.get(label.casefold()) is False]
+    if (column.kinds["number"] and not name.endswith("code")) or len(column.labels) > 30:
+        return []
+    if _REPORT.fullmatch(name):
+        return [label for label in column.labels.names if label not in {"", "0"}]
+    spellings = {label: [label, *vocabulary.words_of(label)] for label in column.labels.names}
+    return [
+        label
+        for label, words in spellings.items()
+        if any(len(w) > 2 and parse_cell(w).kind == "failed" for w in words)
+    ]
+
+
+def _unknown(column: Column, plan: ColumnRoles) -> list[str]:
+    return [name for name in column.labels.names if _outcome(name, column, plan) == "unknown"]
 
 
 def read_status(plan: ColumnRoles) -> tuple[Bools, Bools]:
@@ -60,14 +114,17 @@ def read_status(plan: ColumnRoles) -> tuple[Bools, Bools]:
     failed, skipped = np.zeros((2, len(plan.table)), dtype=bool)
     for column in plan["status"]:
         labels = column.labels
-        outcomes = np.array([_outcome(name, column, plan) for name in labels.names])
-        if (unknown := np.flatnonzero(outcomes == "unknown")).size:
-            name = labels.names[unknown[0]]
-            raise InputError(
-                f"Cannot tell whether the status '{name}' "
-                f"({plan.table.place(labels.first_rows[unknown[0]], column)}) is a failure. List "
-                f'those that are, as in `failed="{name}"`, or pass `ignore="{column.name}"`.'
+        if unknown := _unknown(column, plan):
+            likely = [name for name in _possible_failures(column) if name in unknown] or unknown
+            place = plan.table.place(labels.first_rows[labels.names.index(likely[0])], column)
+            ignored = {"status": None} if plan.options.status else {}
+            raise question(
+                "failed",
+                f"Cannot tell whether the status {listing(likely)} ({place}) is a failure.",
+                plan.adding("failed", likely[:30], "to list all that are"),
+                Choice({**ignored, **plan.adding("ignore", [column.name]).keywords}, "if none is"),
             )
+        outcomes = np.array([_outcome(name, column, plan) for name in labels.names])
         failed |= (outcomes == "failed")[labels.codes]
         skipped |= (outcomes == "not run")[labels.codes]
     if failed.any():
@@ -83,23 +140,12 @@ def _outcome(name: str, column: Column, plan: ColumnRoles) -> str:
         return "failed"
     if word in map(str.casefold, options.not_run) or word in {"skipped", "not run", "not_run"}:
         return "not run"
-    flag = _flag_means_failure(column)
-    if word in _TRUTH and flag is not None:
-        return "failed" if _TRUTH[word] == flag else "finished"
-    kind = parse_cell(word).kind
-    if kind == "failed":
+    if word in _TRUTH and (failing := _failing_value(column)) is not None:
+        return "failed" if _TRUTH[word] == failing else "finished"
+    if (kind := parse_cell(word).kind) == "failed":
         return "failed"
-    return (
-        "finished" if kind == "blank" or _FINISHED.fullmatch(word) or options.failed else "unknown"
-    )
-
-
-def find_direction(plan: ColumnRoles) -> None:
-    """Recognise a column that gives the direction of each instance."""
-    if not plan["direction"]:
-        named = plan.named("direction")
-        known = [c for c in named if all(_higher(name, c) is not None for name in c.labels.names)]
-        plan.give("direction", known[:1])
+    known = kind == "blank" or _FINISHED.fullmatch(word) or options.failed
+    return "finished" if known else "unknown"
 
 
 def _higher(name: str, column: Column) -> bool | None:

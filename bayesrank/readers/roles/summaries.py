@@ -1,40 +1,101 @@
-"""Whether the numbers bear out a name like 'Mean' or 'Best', which an algorithm may have too."""
+"""Which lines of numbers sum up the others. A line is a column of a wide table, or a row."""
+
+from collections.abc import Sequence
 
 import numpy as np
 
-from bayesrank._core.arrays import Floats
+from bayesrank._core.arrays import Bools, Floats
 from bayesrank.readers.parsing import vocabulary
+from bayesrank.readers.parsing.columns import is_fraction
 
-_CENTRES = {"mean", "median", "average"}
-_EXTREMES = {"best", "worst", "min", "max", "minimum", "maximum", "oracle", "vbs", "virtual best"}
-
-
-def may_be_either(name: str) -> bool:
-    """Whether the name fits both a summary and an algorithm."""
-    return " ".join(vocabulary.words_of(name)) in {*_CENTRES, *_EXTREMES, "rank"}
+# An unnamed summary must match so well that a line of scores would do so less often than this.
+_CHANCE = 1e-4
+_EDGE = 8
 
 
-def sums_up(name: str, values: Floats, others: Floats) -> bool | None:
-    """Whether `values` are what `name` says of `others`; None where the numbers cannot tell.
+@np.errstate(all="ignore")  # the largest float is a common penalty
+def find_summaries(names: Sequence[str], lines: Floats) -> Bools:
+    """'Mean rank' is one by its name, 'Mean' if its numbers agree, and any line that matches."""
+    lines = lines[:, np.linspace(0, lines.shape[1] - 1, min(lines.shape[1], 40)).astype(int)]
+    named = np.array([vocabulary.summary_level(name) for name in names])
+    found, steps = named == 2, _rounding(lines)
+    edges = sorted({*range(len(names))[:_EDGE], *range(len(names))[-_EDGE:]})
+    # A total may have to wait until the mean beside it is known.
+    for turn, n in enumerate([*edges[::-1], *edges]):
+        if turn == len(edges) and not found.any():
+            break
+        rest = np.flatnonzero(~found)
+        slack = (steps[n] + np.median(steps)) / 2 * (1 + 1e-9)
+        before, after = lines[rest[rest < n]], lines[rest[rest > n]]
+        found[n] = found[n] or _matches_some(lines[n], before, after, slack)
+    scores = ~found & (named == 0) & [not vocabulary.is_count(name) for name in names]
+    for n in np.flatnonzero(~found & (named == 1)):
+        at_edge = not (scores[n:].any() and scores[:n].any())
+        found[n] = _bears_out(names[n], lines[n], of_one_kind(lines[scores]), at_edge)
+    return found if not found.all() else ~found
 
-    `others` has a row for each algorithm, and a column for each of the values.
-    """
-    word = " ".join(vocabulary.words_of(name))
-    if not may_be_either(name) or len(others) < 2:
-        return None
-    known = np.isfinite(values) & np.isfinite(others).all(axis=0)
-    if known.sum() < 3:
-        return None
-    values, low, high = values[known], others[:, known].min(axis=0), others[:, known].max(axis=0)
-    if word == "rank":
-        return False if (values < 1).any() else None
-    if word in _CENTRES:
-        # A mean may have been rounded more coarsely than the scores.
-        slack = 0.01 * np.maximum(np.abs(low), np.abs(high))
-        return False if np.mean((values < low - slack) | (values > high + slack)) > 0.3 else None
-    if any((values == end).all() for end in (low, high)):
-        return True
-    if min(np.mean(values > low), np.mean(values < high)) < 0.3:
+
+def of_one_kind(lines: Floats) -> Floats:
+    """The lines without those of whole numbers, if these are the exception."""
+    fractional = is_fraction(lines).any(axis=1)
+    return lines[fractional] if 2 * fractional.sum() >= max(len(lines), 3) else lines
+
+
+def _bears_out(name: str, values: Floats, others: Floats, at_edge: bool) -> bool:
+    """Whether a line is near what its name says. Where the numbers cannot tell, the name does."""
+    claim = vocabulary.summary_kind(name)
+    known = np.isfinite(values) & (np.isfinite(others).sum(axis=0) > 1)
+    if (n_known := known.sum()) < 3:
+        return at_edge or claim in {"centre", "rank"}
+    values, others = values[known], np.where(np.isfinite(others), others, np.nan)[:, known]
+    low, high, spread = (f(others, axis=0) for f in (np.nanmin, np.nanmax, np.nanstd))
+    if claim == "rank":
+        return values.min() >= 1 and (not is_fraction(2 * values).any() or values.max() <= n_known)
+    if claim == "tally":
+        return not is_fraction(values).any() and values.max() <= len(others)
+    if claim == "extreme":
         # The best known result bounds the others, and is often reached.
-        return True if word == "best" and ((values == low) | (values == high)).any() else None
+        gaps = np.array([low - values, values - high])
+        return bool(((gaps == 0).any(axis=1) & ((gaps >= 0).mean(axis=1) > 0.7)).any())
+    # A mean may be weighted, or may cover more than the table shows.
+    near = [f(others, axis=0) for f in (np.nanmean, np.nanmedian, np.nansum)]
+    near.append(np.exp(np.nanmean(np.log(others), axis=0)))
+    if n_known > 2 * len(others) and np.abs(others).max() < 1e100:
+        fitted = np.linalg.lstsq(others.T, values)[0] @ others
+        near += [values] * int(np.std(fitted - values) < 0.05 * np.std(values - near[0]))
+    near = [spread, 1.2 * spread] if claim == "spread" else near
+    return any(
+        np.mean(
+            np.abs(values - each) <= (0.15 if at_edge else 0.05) * spread + _rounding(values[None])
+        )
+        > 0.7
+        for each in near
+    )
+
+
+def _matches_some(values: Floats, before: Floats, after: Floats, slack: float) -> bool:
+    """Whether a line is the mean or sum of all the others, or of some that stand next to it."""
+    known, others = np.isfinite(values), np.concatenate([before, after])
+    for parts, fewest in [(before[::-1], 2), (after, 2), (of_one_kind(others), None)]:
+        parts, fewest = parts[:, known], fewest or max(len(parts), 3)
+        sums, counts = np.nancumsum(parts, axis=0), np.cumsum(~np.isnan(parts), axis=0)
+        for totals, reach in [(sums / counts, slack), (sums, slack * np.sqrt(counts))]:
+            sizes = np.flatnonzero((np.abs(totals - values[known]) <= reach).all(axis=1)) + 1
+            for size in sizes[sizes >= fewest][: 3 * known.any()]:
+                if _chance(values[known], parts[:size], np.max(reach)) < _CHANCE:
+                    return True
     return False
+
+
+def _rounding(lines: Floats) -> Floats:
+    """The last decimal place that each line uses."""
+    exact = [((lines.round(n) == lines) | np.isnan(lines)).all(axis=1) for n in range(7)]
+    return np.asarray(10.0 ** (np.sum(exact, axis=0) - 7))
+
+
+def _chance(values: Floats, parts: Floats, reach: float) -> float:
+    """Positions that repeat one pattern, as with constant gaps between algorithms, count once."""
+    widths = np.nanmax(parts, axis=0) - np.nanmin(parts, axis=0)
+    patterns = (parts - values) / (widths if len(parts) > 2 else 1)
+    _, distinct = np.unique(np.nan_to_num(patterns).round(4), axis=1, return_index=True)
+    return float(np.prod(np.fmin(reach / widths[distinct], 1))) if len(distinct) > 2 else 1.0

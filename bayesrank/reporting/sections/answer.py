@@ -36,11 +36,14 @@ def headline(study: DataFindings, findings: Findings | None) -> str:
         claim += f" for {state_of(findings.fit).focus.label}"
     if reservation := _reservation(findings):
         claim += f", {'but' if findings.winner else 'and'} {reservation}"
+    if study.results.reading.doubts:
+        claim += ", if the table was read rightly"
     return claim
 
 
 def blocks(study: DataFindings, findings: Findings | None) -> Iterator[Block]:
-    """The answer, then the cautions."""
+    """The answer, then the cautions. Those on the reading come first, as all rests on it."""
+    yield from (Notice(doubt, "caution") for doubt in study.results.reading.doubts)
     if findings is None:
         yield paragraph(
             "A ranking needs at least two algorithms on the same instances, so this report "

@@ -1,0 +1,198 @@
+"""Which lines of numbers among the scores are something else: sizes, flags, costs or bounds.
+
+A line is a column of a wide table, or a row. Its name and its numbers each earn up to three points
+against it. With three in all it is no score, and with two it is doubtful.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from bayesrank._core.arrays import Floats
+from bayesrank._core.errors import listing
+from bayesrank._core.questions import question
+from bayesrank.readers.parsing import vocabulary
+from bayesrank.readers.parsing.columns import is_fraction
+from bayesrank.readers.roles.assignment import ColumnRoles
+
+_EDGE, _MOST_COMPARED = 6, 50
+
+
+@np.errstate(all="ignore")  # the largest float is a common penalty
+def find_strays(
+    plan: ColumnRoles, names: Sequence[str], lines: Floats, kind: str, suspicion: Sequence[int]
+) -> list[int]:
+    """The positions of the lines that hold no scores of a `kind`, algorithm or instance."""
+    plain = np.array(suspicion) <= min(max(min(suspicion), 0), 1)
+    if not plain.any():
+        return []
+    fractional = plain & is_fraction(lines).any(axis=1)
+    core = np.flatnonzero(fractional if fractional.sum() > 1 else plain)
+    core = core[:: -(-len(core) // _MOST_COMPARED)]
+    numbers = {
+        n: unlikeness(lines[n], lines[core[core != n]], kind)
+        for n, points in enumerate(suspicion)
+        if names[n] not in plan.options.keep
+        and (points > 0 or (points == 0 and len(names) > 2 and min(n, len(names) - 1 - n) < _EDGE))
+    }
+    clear = [n for n in core if n not in numbers or suspicion[n] + numbers[n] < 1] or list(core)
+    found: dict[str, list[int]] = {v: [] for v in ("score", "stray", "kept", "dropped", "open")}
+    for n, name in enumerate(names):
+        side = int(n > clear[-1]) - int(n < clear[0])
+        verdict = "score"
+        if n in numbers and suspicion[n] + numbers[n] > 0:
+            others = lines[core[core != n]]
+            verdict = _verdict(name, suspicion[n], numbers[n], side, lines[n], others, kind)
+        if verdict in {"dropped", "odd"}:
+            with_it = lines[[*clear, n]]
+            changes = _changes_winner(with_it, kind, plan.options.higher_is_better)
+            verdict = "open" if changes else verdict.replace("odd", "kept")
+        found[verdict].append(n)
+    if unsure := [names[n] for n in found["open"]]:
+        raise question(
+            "keep",
+            f"Cannot tell whether {listing(unsure)} in '{plan.table.name}' holds the scores of an "
+            f"{kind}, like {listing([names[n] for n in clear], 3)}.",
+            plan.adding("ignore", unsure, "if not"),
+            plan.adding("keep", unsure, "if so"),
+        )
+    for verdict, fate in [("kept", f"scores of {kind}s"), ("dropped", "no scores")]:
+        if found[verdict]:
+            plan.table.account.guess(
+                f"Took {listing(names[n] for n in found[verdict])} for {fate}, though that is not "
+                "certain; `keep=` or `ignore=` settles it.",
+                doubt="score",
+            )
+    return sorted(found["stray"] + found["dropped"])
+
+
+def _verdict(
+    name: str, suspicion: int, numbers: int, side: int, values: Floats, others: Floats, kind: str
+) -> str:
+    """`side` is -1 before the evident scores, 0 among them and 1 after them.
+
+    A line that is "kept" or "dropped" stays doubtful, and an "open" one is asked about. An "odd"
+    one is kept and a dropped one dropped only if the winner does not depend on it.
+    """
+    whole = not is_fraction(values).any()
+    other_kind = whole and is_fraction(others).any()
+    if not others.size:
+        return "stray" if suspicion > 1 else "score"
+    if kind == "algorithm" and vocabulary.is_bound(name):
+        gaps = np.array([np.fmin.reduce(others) - values, values - np.fmax.reduce(others)])
+        bounds = (gaps >= 0).mean(axis=1).max() > (0.5 if (gaps == 0).sum() > 1 else 0.9)
+        return "stray" if numbers or bounds or (whole and side < 0) else "open"
+    # Sizes come first, and a design repeats them.
+    designed = whole or 2 * len(np.unique(values)) <= len(values) < 2 * len(np.unique(others[0]))
+    sized = kind == "algorithm" and designed and vocabulary.is_count(name, letters=True)
+    if suspicion + numbers > 2 or (side < 0 < suspicion and (sized or (numbers and designed))):
+        return "stray"
+    if suspicion == 2:
+        if other_kind or (side and len(values) < 3):
+            return "stray"
+        vague = whole or (kind == "instance" and _is_unrelated(values, others))
+        return "open" if side and (vague or _lies_among(name, values, others)) else "kept"
+    if suspicion + numbers < 2 or not side:
+        return "kept" if suspicion + numbers == 2 and whole else "score"
+    if suspicion:
+        return "dropped"
+    if _follows(values, others):
+        return "odd" if other_kind or kind == "instance" or side < 0 else "score"
+    return "dropped" if other_kind and len(np.unique(values)) > 1 else "odd"
+
+
+def _is_unrelated(values: Floats, others: Floats) -> bool:
+    """Whether an instance has neither the scale of the others, nor their order of algorithms."""
+    outside = (
+        np.mean((values < np.fmin.reduce(others, None)) | (values > np.fmax.reduce(others, None)))
+        > 0.5
+    )
+    in_step = len(others) > 2 and _follows(others[0], others[1:])
+    return not _follows(values, others) and (outside or in_step or not _share_a_scale(others, 30))
+
+
+def _lies_among(name: str, values: Floats, others: Floats) -> bool:
+    """Whether it may be the mean that its name promises, under weights that we do not know."""
+    within = (np.fmin.reduce(others) <= values) & (values <= np.fmax.reduce(others))
+    return vocabulary.summary_level(name) > 0 and np.mean(within) > 0.7
+
+
+def suspicions(names: Sequence[str], kind: str) -> list[int]:
+    """Points against each name, and -1 for that of a well-known algorithm or instance."""
+    words = [vocabulary.words_of(name) for name in names]
+    stems, alike = set(words), vocabulary.under_one_measure(names)
+    points = [vocabulary.suspicion(name, kind) for name in names]
+    for n, own in enumerate(words):
+        rests = own[-1:] * (own[:-1] in stems) + own[:1] * (own[1:] in stems)
+        if 1 < len(own) < 5 and any(map(vocabulary.is_bare_measure, rests)):
+            points[n] = 3  # 'GA time' beside 'GA'
+        elif alike:
+            points[n] = 0 if names[n] in alike else max(points[n], 2)
+    return points
+
+
+@np.errstate(all="ignore")
+def unlikeness(values: Floats, others: Floats, kind: str) -> int:
+    """Points against the numbers. Algorithms meet place by place, and instances as a whole."""
+    known = np.isfinite(values) & np.isfinite(others).any(axis=0)
+    if not values[known].any():
+        return 0
+    values, others = values[known], np.where(np.isfinite(others), others, np.nan)[:, known]
+    axis = 0 if kind == "algorithm" else None
+    low, high = np.nanmin(np.abs(others), axis), np.nanmax(np.abs(others), axis)
+    factor = np.fmax(np.abs(values) / high, low / np.abs(values))
+    distinct, whole = np.unique(values), not is_fraction(values).any()
+    other_kind = whole and is_fraction(others).sum() > 0.5 * np.isfinite(others).sum()
+    beyond, varied = np.mean(factor > 1) > 0.5, len(distinct) > 1
+    if (
+        np.max(high) <= 1
+        and others.size > 3
+        and (np.median(values) > 2 or whole * distinct[-1] > 1)
+    ):
+        return 2 + (whole and varied)
+    is_flag = distinct.tolist() == [0, 1] and len(np.unique(others)) > 4
+    counts = distinct[0] in {0, 1} and np.ptp(distinct) + 1 == len(distinct) == len(values)
+    if (
+        len(values) > 5
+        and counts
+        and (np.diff(values) == 1).all() > (np.diff(others) == 1).all(axis=1).any()
+    ):
+        return 3
+    if whole and len(values) > 3 and (is_flag or counts) and (other_kind or np.median(factor) > 2):
+        return 2 + (beyond and np.max(high) > 1)
+    if kind != "algorithm" and not _share_a_scale(others, 30):
+        return int(other_kind)
+    if other_kind and beyond:
+        return 1 + (varied and np.median(factor) > 1.3)
+    if kind != "algorithm":
+        tight = len(others) > 2 and _share_a_scale(others, 10)
+        return int(np.median(factor) > 2) + int(tight and np.median(factor) > 3)
+    far = np.mean(factor > np.fmax(3, high / low)) > 0.7
+    signed = distinct[0] < 0 <= np.nanmin(others)
+    return int(np.median(factor) > 3) + int(
+        far and varied and len(others) > 1 and (whole or signed)
+    )
+
+
+def _follows(values: Floats, others: Floats) -> bool:
+    """Whether the values rise and fall with the other lines."""
+    consensus = pd.DataFrame(others).rank(axis=1, pct=True).mean()
+    return bool(pd.Series(values).rank().corr(consensus.rank(), min_periods=5) > 0.6)
+
+
+def _share_a_scale(lines: Floats, factor: float) -> bool:
+    sizes = pd.DataFrame(np.abs(lines)).median(axis=1)
+    return bool(sizes.max() <= factor * sizes.min())
+
+
+def winner(scores: pd.DataFrame, higher_is_better: object) -> int:
+    """The row with the best mean rank."""
+    return int(scores.rank(ascending=not higher_is_better).mean(axis=1).fillna(np.inf).argmin())
+
+
+def _changes_winner(lines: Floats, kind: str, higher_is_better: object) -> bool:
+    """Whether the last line does, in any direction that may hold."""
+    both = [pd.DataFrame(each if kind == "algorithm" else each.T) for each in (lines, lines[:-1])]
+    directions = [higher_is_better] if isinstance(higher_is_better, bool) else [True, False]
+    return any(winner(both[0], higher) != winner(both[1], higher) for higher in directions)
