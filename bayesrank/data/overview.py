@@ -4,8 +4,10 @@ import textwrap
 from collections import defaultdict
 from dataclasses import dataclass
 from html import escape
+from math import comb
 
 import numpy as np
+import pandas as pd
 
 from bayesrank._core.arrays import group_sizes, group_starts
 from bayesrank._core.errors import listing
@@ -145,19 +147,27 @@ def overview_rows(
     return rows
 
 
-def _battle_rows(results: Scores) -> list[tuple[str, str]]:
-    instance, algorithm = cell_of_records(results)
+def battle_records(results: Scores) -> pd.DataFrame:
+    """Each algorithm's number of `opponents`, and its `wins`, `ties` and `losses` in battles."""
+    (instance, algorithm), k = cell_of_records(results), len(results.algorithms)
     # A selection of algorithms leaves some battles with one side.
     first = np.flatnonzero(instance[1:] == instance[:-1])
-    count, scores = results.data["count"].values[instance[first]], results.data["score"].values
-    k = len(results.algorithms)
-    n_met = len(np.unique(algorithm[first].astype(np.int64) * k + algorithm[first + 1]))
+    own, other = np.append(first, first + 1), np.append(first + 1, first)
+    losses, count = record_losses(results), results.data["count"].values[instance[own]]
+    outcome = np.sign(losses[own] - losses[other]).astype(int) + 1
+    tally = np.bincount(3 * algorithm[own] + outcome, count, 3 * k).reshape(k, 3)
+    index = pd.Index(results.algorithms, name="algorithm")
+    records = pd.DataFrame(tally.astype(int), index, ["wins", "ties", "losses"])
+    met = np.unique(algorithm[own].astype(np.int64) * k + algorithm[other])
+    return records.assign(opponents=np.bincount(met // k, minlength=k))
+
+
+def _battle_rows(results: Scores) -> list[tuple[str, str]]:
+    wins, ties, _, opponents = battle_records(results).sum()
+    pairs = counted(comb(len(results.algorithms), 2), "pair")
     return [
-        (
-            "Battles",
-            f"{count.sum():,.0f}, between {n_met:,} of {counted(k * (k - 1) // 2, 'pair')}",
-        ),
-        ("Ties", f"{count[scores[first] == scores[first + 1]].sum():,.0f}"),
+        ("Battles", f"{wins + ties // 2:,}, between {opponents // 2:,} of {pairs}"),
+        ("Ties", f"{ties // 2:,}"),
     ]
 
 

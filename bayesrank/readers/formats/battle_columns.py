@@ -134,7 +134,8 @@ def _candidates(
         # Two columns that share no value are the parts of one algorithm's name.
         if len(named) != 2 or set(named[0].labels.names).isdisjoint(named[1].labels.names):
             return []
-        return [pair for pair in pairs if list(pair[:2]) == named] or [(*named, ("a", "b"))]
+        marked = [pair for pair in pairs if list(pair[:2]) == named]
+        return marked or [(named[0], named[1], ("a", "b"))]
     found = [pair for pair in pairs if _names_algorithms(pair[0], pair[2][0])]
     if "opponent" in columns:
         own = [column for column in columns.values() if column.role == "algorithm"]

@@ -101,7 +101,7 @@ def _trace(run: LoggedRun, blocks: Sequence[Block], score: str | None) -> Trace:
         # Some versions write the transformed value in the index, which says nothing of these rows.
         if _is_near(values[evaluations == at], best).all():
             if score is None:
-                _refuse_unpenalised(run, block, names, _beats(values, best, higher).any())
+                _refuse_unpenalised(run, block, names, bool(_beats(values, best, higher).any()))
             evaluations, values = _with_best(evaluations, values, (at, best), higher)
     return Trace(
         evaluations=evaluations,

@@ -8,7 +8,7 @@ import numpy as np
 from bayesrank import plots, tables
 from bayesrank._core.formatting import joined
 from bayesrank._core.reprs import counted
-from bayesrank.data.overview import overview_rows
+from bayesrank.data.overview import battle_records, overview_rows
 from bayesrank.data.reading import holds_battles
 from bayesrank.data.results import Results
 from bayesrank.data.scores import Normalisation
@@ -37,11 +37,29 @@ def blocks(study: DataFindings, findings: Findings | None) -> Iterator[Block]:
     results = study.results
     yield paragraph(f"The study has {extent(study)}.", _score_sentence(results), *_holes(study))
     yield Facts(tuple(overview_rows(results)))
-    names, cut = leading(findings.summary.index if findings else results.algorithms, MOST_ROWS)
+    order = list(findings.summary.index if findings else results.algorithms)
+    if holds_battles(results.reading):
+        caption = "Each algorithm's battles, and how many of the others it met."
+        fold = "Wins, ties and losses" if len(order) > _MOST_UNFOLDED else ""
+        yield frame_table("scores", battle_records(results).loc[order], caption, fold=fold)
+    else:
+        yield from _distributions(study, order)
+    modelled = findings and findings.model.varies
+    varying = [name for name, column in results.descriptors.items() if column.nunique() > 1]
+    if findings and varying and not modelled:
+        yield Notice(
+            f"The instances differ in {joined(map(str, varying))}. To see whether the answer "
+            "does too, fit with `by=`.",
+            "advice",
+        )
+
+
+def _distributions(study: DataFindings, order: list[str]) -> Iterator[Block]:
+    results, (names, cut) = study.results, leading(order, MOST_ROWS)
     # Two figures stand side by side, if their names leave the room.
     columns = None if study.normalised and results.higher_is_better is not None else 2
     boxplots = partial(plots.scores, algorithms=names, **study.treatment)
-    if results.higher_is_better is not None and not holds_battles(results.reading):
+    if results.higher_is_better is not None:
         yield figure(
             "scores",
             f"Boxplots of the scores.{cut}",
@@ -57,14 +75,6 @@ def blocks(study: DataFindings, findings: Findings | None) -> Iterator[Block]:
     render = partial(tables.scores, results, **study.treatment)
     yield ReportTable(name="scores", render=render, fold=fold)
     yield from reference_values("references", (normalised or results).normalisation, results)
-    modelled = findings and findings.model.varies
-    varying = [name for name, column in results.descriptors.items() if column.nunique() > 1]
-    if findings and varying and not modelled:
-        yield Notice(
-            f"The instances differ in {joined(map(str, varying))}. To see whether the answer "
-            "does too, fit with `by=`.",
-            "advice",
-        )
 
 
 def reference_values(

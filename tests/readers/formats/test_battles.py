@@ -9,6 +9,7 @@ import pytest
 
 import bayesrank as br
 from bayesrank import InputError
+from bayesrank.data.overview import battle_records
 from bayesrank.readers import battles
 
 pytestmark = pytest.mark.filterwarnings("error::bayesrank.DataWarning")
@@ -178,6 +179,16 @@ def test_further_columns_describe_the_battles(monkeypatch):
     with pytest.raises(InputError, match='descriptors="time"'):
         results.select(where={"time": 1})
     assert br.read(frame, descriptors="time").descriptors["time"].tolist() == list(range(400))
+
+
+def test_each_algorithms_record():
+    results = read("a,b,wins_a,wins_b,ties\nx,y,3,1,2\nz,x,5,0,1\n")
+    assert battle_records(results).T.to_dict("list") == {
+        "x": [3, 3, 6, 2],
+        "z": [5, 1, 0, 1],
+        "y": [1, 2, 3, 1],
+    }
+    assert "6, between 1 of 1 pair" in repr(results.select(algorithms=["x", "y"]))
 
 
 def test_nested_records_of_an_arena():
