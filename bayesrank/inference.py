@@ -21,6 +21,7 @@ from bayesrank.models.evidence import Evidence
 from bayesrank.models.options import Names, Prior, Shares, checked_evidence, options_of, same_strata
 from bayesrank.models.settings import FIT_OPTIONS
 from bayesrank.posterior.fit import Fit, state_of
+from bayesrank.posterior.own import own_state
 from bayesrank.posterior.state import FitState
 from bayesrank.readers import read
 
@@ -34,7 +35,7 @@ def fit(
     source: Any,
     *,
     higher_is_better: bool | None = None,
-    model: Literal["plackett-luce", "two-stage"] = "plackett-luce",
+    model: "Literal['plackett-luce', 'two-stage'] | pm.Model" = "plackett-luce",
     prior: Prior = 1.0,
     depth: int | None = None,
     combine_runs: CombineRuns = "weight",
@@ -63,10 +64,12 @@ def fit(
         `Results`, or anything that `bayesrank.read` takes.
     higher_is_better : bool
         The direction of the scores, unless `source` has one.
-    model : {"plackett-luce", "two-stage"}
+    model : {"plackett-luce", "two-stage"} or pymc.Model
         "plackett-luce" takes every place as evidence about the first. "two-stage" gives the first
         place weights of its own, which the lower places inform as far as they agree with the
         wins. Its intervals hold on real data, so it is the one to quote.
+        A model of your own must observe the results by `PlackettLuce.from_results`, or have
+        `log_weights` on an `algorithm` dimension.
     prior : float, mapping, sequence or "learned"
         The Dirichlet concentration: one number, or one per algorithm. 1 is flat. "learned" gives
         a common concentration a log-normal prior.
@@ -116,10 +119,12 @@ def fit(
     0.8
     """
     options = _declared(locals())
-    evidence = checked_evidence(
-        read(source, higher_is_better=higher_is_better, **cast(Any, reading)), options
-    )
-    fitted = fit_evidence(evidence, progress=progress, executor=executor)
+    results = read(source, higher_is_better=higher_is_better, **cast(Any, reading))
+    if isinstance(model, str):
+        evidence = checked_evidence(results, options)
+        fitted = fit_evidence(evidence, progress=progress, executor=executor)
+    else:
+        fitted = _fit_own(options.pop("model"), results, options, progress)
     for doubt in fitted.warnings:
         warn(doubt.args[0], type(doubt))
     return fitted
@@ -155,9 +160,9 @@ def build_model(
     )
     for doubt in data_warnings(evidence):
         warn(str(doubt), type(doubt))
-    from bayesrank.sampling.builders import build
+    from bayesrank.sampling.builders import build_for_user
 
-    return build(evidence.model, evidence.rankings)
+    return build_for_user(evidence)
 
 
 def refit(earlier: Fit, more: Any, **options: object) -> Fit:
@@ -170,6 +175,11 @@ def refit(earlier: Fit, more: Any, **options: object) -> Fit:
     if not isinstance(earlier, Fit):
         raise InputError(f"Got a {type(earlier).__name__}. Give the earlier `Fit` first.")
     evidence = state_of(earlier).evidence
+    if not evidence.model.has_prior:
+        raise InputError(
+            "A model of your own holds its results, so it cannot take more. Build it again from "
+            "all of them, and fit that."
+        )
     study, settings = evidence.results, options_of(evidence)
     if "by" in options and not same_strata(evidence, options["by"]):
         settings["shares"] = "equal"  # the earlier ones belong to other strata
@@ -195,6 +205,14 @@ def fit_evidence(
         evidence=evidence, posterior=posterior, sample_stats=statistics, versions=_versions()
     )
     return Fit(state.completed())
+
+
+def _fit_own(graph: object, results: Results, options: Keywords, progress: Progress) -> Fit:
+    from bayesrank.sampling.own import draw_own
+
+    with progress_reporter(progress, "Sampling") as report:
+        found, groups = draw_own(graph, results, options, report=report, announce=progress is True)
+    return Fit(own_state(found, groups, _versions()))
 
 
 def _declared(arguments: Mapping[str, object]) -> dict[str, object]:

@@ -1,6 +1,6 @@
 """`Model`: a family, and terms that add up to its log-weights."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, TypeVar
@@ -15,8 +15,9 @@ from bayesrank.models.families import FAMILIES, Family
 from bayesrank.models.groups import Focus, Groups, grouped, importance_of
 from bayesrank.models.parameters import UNSEEN, Basis, Part, Variable
 from bayesrank.models.settings import Settings
-from bayesrank.models.terms import TERMS, CovariatesTerm, Intercept, StrataTerm, Term
+from bayesrank.models.terms import TERMS, CovariatesTerm, Intercept, OwnTerm, StrataTerm, Term
 from bayesrank.models.terms.strata import STRATUM
+from bayesrank.models.terms.term import Columns
 
 Kind = TypeVar("Kind", bound=Term)
 
@@ -49,6 +50,11 @@ class Model:
         """Whether the weights depend on the instance."""
         return bool(self.groups.columns)
 
+    @property
+    def has_prior(self) -> bool:
+        """Whether its priors are known, which those of a user's own model are not."""
+        return self.find(OwnTerm) is None
+
     @cached_property
     def copies(self) -> tuple[str, ...]:
         """The dimension along which every variable is repeated, if strata are independent."""
@@ -58,14 +64,15 @@ class Model:
     @cached_property
     def parts(self) -> tuple[Part, ...]:
         """The summands of the log-weights."""
-        return tuple(self.family.parts(self.terms))
+        own = self.find(OwnTerm)
+        return tuple(own.parts if own else self.family.parts(self.terms))
 
     @cached_property
     def variables(self) -> tuple[Variable, ...]:
         """The random variables, each after those on which its prior depends."""
         return (
             *(variable for term in self.terms for variable in term.hyperparameters),
-            *self.family.hyperparameters(self.terms),
+            *(self.family.hyperparameters(self.terms) if self.has_prior else ()),
             *(part.variable for part in self.parts),
         )
 
@@ -152,12 +159,17 @@ class Model:
     def methods(self) -> list[str]:
         """The sentences on its priors and terms for a methods paragraph."""
         of_terms = [text for term in self.terms for text in term.methods(self.algorithms)]
-        return [*of_terms, *self.family.methods(self.terms)]
+        return [*of_terms, *(self.family.methods(self.terms) if self.has_prior else ())]
 
 
 def describe(results: Results, settings: Settings) -> Model:
     """The model that the settings ask for."""
     found = [each for kind in TERMS.values() if (each := kind.of(results, settings))]
+    return assembled(results, settings, found)
+
+
+def assembled(results: Results, settings: Settings, found: Sequence[tuple[Term, Columns]]) -> Model:
+    """The model of these terms, each with its columns per instance."""
     # Groups are sorted by stratum first, which is the last term's column.
     columns = {name: column for _, own in reversed(found) for name, column in own.items()}
     groups = grouped(columns, importance_of(results, settings))

@@ -78,7 +78,7 @@ def options_of(evidence: Evidence) -> dict[str, Any]:
     """The options of `bayesrank.fit` behind `evidence`, in a form that suits a larger study too."""
     settings, strata, results = evidence.settings, evidence.model.find(StrataTerm), evidence.results
     options = {option.name: getattr(settings, name) for name, option in OPTION_OF_SETTING.items()}
-    options["shares"] = "equal"
+    options |= {"shares": "equal", "model": evidence.model.family.name}
     if settings.prior is None:
         del options["prior"]
     elif settings.prior != "learned":

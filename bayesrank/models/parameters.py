@@ -9,7 +9,7 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from bayesrank._core.arrays import Floats, Ints
+from bayesrank._core.arrays import Floats, Ints, normalised
 
 Distribution: TypeAlias = Literal[
     "Dirichlet", "HalfNormal", "LogNormal", "Normal", "StudentT", "ZeroSumNormal"
@@ -24,11 +24,12 @@ class Variable:
     """A random variable. `prior` and `arguments` name a PyMC distribution and its keywords.
 
     A Dirichlet takes the data `prior`, times the variable `concentration` if one is named.
+    The prior is None in a user's own model.
     `start` is where the sampler begins, on its unconstrained scale.
     """
 
     name: str
-    prior: Distribution
+    prior: Distribution | None
     arguments: tuple[tuple[str, float], ...] = ()
     dims: tuple[str, ...] = ()
     concentration: str | None = None
@@ -39,11 +40,25 @@ class Variable:
         """The name of its draws. Weights are recorded as logarithms, which cannot underflow."""
         return self.name.replace("weights", "log_weights")
 
+    def draw(self, shape: Sequence[int], rng: np.random.Generator, concentration: Floats) -> Floats:
+        """Draws from its prior, as they are recorded. Only a Dirichlet has a `concentration`."""
+        if self.prior == "Dirichlet":
+            # A gamma variable, in a form whose logarithm cannot underflow.
+            larger = np.log(rng.gamma(concentration + 1, size=shape))
+            return normalised(larger - rng.exponential(size=shape) / concentration)
+        if self.prior in ("StudentT", "ZeroSumNormal"):
+            return self.draw_row(shape, rng)
+        arguments = dict(self.arguments)
+        normal = rng.normal(arguments.get("mu", 0), arguments.get("sigma", 1), shape)
+        if self.prior == "LogNormal":
+            return np.exp(normal)
+        return np.abs(normal) if self.prior == "HalfNormal" else normal
+
     def draw_row(self, shape: Sequence[int], rng: np.random.Generator) -> Floats:
-        """Draws of one more row from a standard prior, whose last axis is the algorithms."""
+        """Draws of one more row from its prior, whose last axis is the algorithms."""
         if self.prior == "StudentT":
             return rng.standard_t(dict(self.arguments)["nu"], shape)
-        noise = rng.normal(size=shape)
+        noise = rng.normal(0, dict(self.arguments).get("sigma", 1), shape)
         return np.asarray(noise - noise.mean(axis=-1, keepdims=True))
 
 

@@ -48,10 +48,11 @@ class Settings:
 
     `prior` holds a concentration per algorithm, "learned", or None for a model without a
     Dirichlet prior. `shares` holds a share per stratum, or None for equal ones.
-    `seed` repeats the draws when it is passed as `rng`.
+    `seed` repeats the draws when it is passed as `rng`, and is None for draws made elsewhere.
+    `model` is "own" for a user's PyMC model.
     """
 
-    model: Literal["plackett-luce", "two-stage"] = _declare(
+    model: Literal["plackett-luce", "two-stage", "own"] = _declare(
         "plackett-luce",
         "Model",
         "two-stage gives the first place weights of its own, and is the one to quote",
@@ -165,7 +166,7 @@ class Settings:
         section="sampling",
         check=partial(check_count, minimum=FEWEST_DRAWS),
     )
-    seed: int = _declare(
+    seed: int | None = _declare(
         None,
         "Seed",
         "the same seed gives the same draws",
@@ -175,6 +176,11 @@ class Settings:
         keyword="rng",
         kept=0,
     )
+
+    @property
+    def fixed_seed(self) -> int:
+        """The seed of whatever is simulated from the draws, whether theirs is known or not."""
+        return self.seed or 0
 
 
 #: Each field of `Settings` with its option, whose name is the keyword of `fit`.

@@ -14,7 +14,7 @@ from bayesrank.plots.arguments import Drawing, check_kind, select, with_shared_o
 from bayesrank.plots.panels import Sheet
 from bayesrank.plots.theme import FAINT, MUTED
 from bayesrank.posterior.estimate import IntervalKind, interval_text
-from bayesrank.posterior.fit import Fit
+from bayesrank.posterior.fit import Fit, state_of
 
 _DENSITY_BINS = 160
 
@@ -86,7 +86,7 @@ def weight_densities(fit: Fit, *, log: bool = False, **drawing: Unpack[Drawing])
     sheet, summary, note = _open(fit, summary, log, drawing)
     ax, variable = sheet.ax, "log_weights" if log else "weights"
     for row, name in enumerate(summary.index):
-        draws = fit.idata.posterior[variable].sel(algorithm=name).values.ravel()
+        draws = state_of(fit).posterior[variable].sel(algorithm=name).values.ravel()
         places, heights = _smoothed(draws)
         style, floor = sheet.chosen.styles[name], row + 0.22
         look = {"facecolor": style.tint, "edgecolor": style.colour, "linewidth": 0.7, "zorder": 2}

@@ -1,7 +1,7 @@
 """Whether the draws can be trusted."""
 
 from dataclasses import dataclass
-from itertools import product
+from itertools import compress, product
 
 import numpy as np
 import pandas as pd
@@ -10,9 +10,9 @@ from scipy.special import chdtri
 
 from bayesrank._core.arrays import SAFE_LOG_WEIGHT, Bools, Floats, spans
 from bayesrank._core.errors import ConvergenceWarning, listing
-from bayesrank._core.formatting import format_count, format_estimate, mark
+from bayesrank._core.formatting import counted, format_count, format_estimate, mark
 from bayesrank._core.notes import advised
-from bayesrank.models.terms import StrataTerm
+from bayesrank.models.terms import Intercept, StrataTerm
 from bayesrank.posterior.convergence import FEWEST_DRAWS, mcse_of_mean, rhat_and_ess
 from bayesrank.posterior.state import FitState
 
@@ -36,8 +36,8 @@ class Diagnostics:
         for the flat model.
     max_rhat, min_ess_bulk, min_ess_tail : float
         The worst values.
-    divergences : int
-        How many draws ended a divergent trajectory.
+    divergences : int or None
+        How many draws ended a divergent trajectory. None if draws made elsewhere do not say.
     chains, draws : int
         How many chains there are, and draws in each.
     converged : bool
@@ -49,17 +49,20 @@ class Diagnostics:
     max_rhat: float
     min_ess_bulk: float
     min_ess_tail: float
-    divergences: int
+    divergences: int | None
     chains: int
     draws: int
     converged: bool
 
     def __repr__(self) -> str:
+        divergences = "no record of divergences"
+        if self.divergences is not None:
+            divergences = counted(self.divergences, "divergence")
         return (
             f"{'Converged' if self.converged else 'NOT converged'}: {self.chains} x {self.draws:,} "
             f"draws, largest R-hat {format_estimate(self.max_rhat)}, smallest ESS "
             f"{_size(self.min_ess_bulk)} (bulk) and {_size(self.min_ess_tail)} (tail), "
-            f"{self.divergences:,} divergence{'' if self.divergences == 1 else 's'}."
+            f"{divergences}."
         )
 
 
@@ -67,23 +70,28 @@ def diagnose(state: FitState) -> Diagnostics:
     """Diagnose the weights, and every other variable that the answers rest on."""
     posterior = state.posterior
     chains, draws = posterior.sizes["chain"], posterior.sizes["draw"]
-    names = _parameters(state)
+    names, theirs = _parameters(state), _own_variables(state)
     numbers = np.concatenate(
         [
             _statistics(posterior["log_weights"].values, as_weights=True),
             *(_statistics(posterior[name].values, as_weights="weights" in name) for name in names),
+            *(_statistics(values, as_weights=False) for values, _ in theirs),
         ]
     )
     rhat, ess_bulk, ess_tail, _, saturated = numbers.T
     mixed = _mixed(rhat, np.minimum(ess_bulk, ess_tail), chains) | saturated.astype(bool)
-    divergences = int(state.sample_stats["diverging"].values.sum())
+    diverging = state.sample_stats.get("diverging")
+    divergences = None if diverging is None else int(diverging.values.sum())
 
     def table(rows: slice, labels: list[str], name: str) -> pd.DataFrame:
         columns = dict(zip(_COLUMNS, numbers[rows, :-1].T, strict=True), converged=mixed[rows])
         return mark(pd.DataFrame(columns, index=pd.Index(labels, name=name)), estimates=["rhat"])
 
     algorithms = list(state.evidence.results.algorithms)
-    labels = [label for name in names for label in _labels(posterior[name])]
+    labels = [
+        label for name in names for label in _labels(posterior[name], name.replace("log_", ""))
+    ]
+    labels += [label for _, own in theirs for label in own]
     return Diagnostics(
         algorithms=table(slice(len(algorithms)), algorithms, "algorithm"),
         parameters=table(slice(len(algorithms), None), labels, "parameter"),
@@ -107,8 +115,8 @@ def convergence_warnings(diagnostics: Diagnostics, state: FitState) -> list[Conv
     elif not all(t["converged"].all() for t in (diagnostics.algorithms, diagnostics.parameters)):
         messages.append(_mixing_message(diagnostics))
     if diagnostics.divergences:
-        remedy = "a larger `prior=`"
-        if state.model.find(StrataTerm) and not state.model.copies:
+        remedy = "a larger `prior=`" if state.model.find(Intercept) else "a simpler model"
+        if (strata := state.model.find(StrataTerm)) and strata.parts:
             remedy = f"fewer strata in `by=`, `independent=True`, or {remedy}"
         messages.append(
             advised(
@@ -123,10 +131,21 @@ def convergence_warnings(diagnostics: Diagnostics, state: FitState) -> list[Conv
 def _parameters(state: FitState) -> list[str]:
     """The variables beside the overall weights. A scaled one shows in the weights that it makes."""
     parts = state.model.parts
-    own = [part.variable.recorded for part in parts if not part.scale]
+    own = [part.variable.recorded for part in parts if part.variable.prior and not part.scale]
     others = [v.recorded for v in state.model.variables if all(v != p.variable for p in parts)]
     names = dict.fromkeys(["stratum_log_weights", *own, *reversed(others)])
     return [name for name in names if name != "log_weights" and name in state.posterior]
+
+
+def _own_variables(state: FitState) -> list[tuple[Floats, list[str]]]:
+    """Those of a user's model, with their labels, but for the cells that it holds fixed."""
+    found = []
+    for name, variable in state.own.get("posterior", xr.Dataset()).items():
+        values = variable.values.reshape(*variable.shape[:2], -1).astype(float)
+        moves = np.isfinite(values).all(axis=(0, 1)) & (values != values[0, 0]).any(axis=(0, 1))
+        if moves.any():
+            found.append((values[..., moves], list(compress(_labels(variable, str(name)), moves))))
+    return found
 
 
 def _statistics(values: Floats, *, as_weights: bool) -> Floats:
@@ -158,8 +177,7 @@ def _mixed(rhat: Floats, ess: Floats, chains: int) -> Bools:
     return (ess >= FEWEST_EFFECTIVE_DRAWS) & (rhat <= np.maximum(RHAT_LIMIT, by_chance))
 
 
-def _labels(variable: xr.DataArray) -> list[str]:
-    name = str(variable.name).replace("log_", "")
+def _labels(variable: xr.DataArray, name: str) -> list[str]:
     keys = product(*(variable[dim].values.tolist() for dim in variable.dims[2:]))
     return [f"{name}[{', '.join(map(str, key))}]" if key else name for key in keys]
 

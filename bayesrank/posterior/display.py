@@ -28,6 +28,8 @@ def caption(state: FitState, level: float | None, interval: IntervalKind) -> str
         f"Probabilities are on a new {rankings.unit}"
         f"{state.model.scope(state.focus, state.mixture.groups)}.",
     ]
+    if not state.model.has_prior:
+        sentences.append("The priors are those of a custom PyMC model.")
     if len(state.model.family.stages) > 1:
         sentences.append(f"The model is {state.model.family.name}.")
     if (depth := rankings.depth) and depth < len(results.algorithms) - 1:

@@ -29,6 +29,8 @@ from bayesrank.posterior.containers import arviz_container
 from bayesrank.posterior.diagnostics import Diagnostics, convergence_warnings, diagnose
 from bayesrank.posterior.effects import Effects, effects
 from bayesrank.posterior.estimate import Estimate, IntervalKind, estimate_of
+from bayesrank.posterior.idata import basic_groups, predictive_groups
+from bayesrank.posterior.own import state_from_idata
 from bayesrank.posterior.planning import Plan, plan
 from bayesrank.posterior.specialists import specialists, specialists_in_words
 from bayesrank.posterior.state import FitState
@@ -45,6 +47,25 @@ class Fit:
 
     def __init__(self, state: FitState) -> None:
         self._state = state
+
+    @classmethod
+    def from_idata(cls, idata: object, results: Results, **options: object) -> "Fit":
+        """The fit of draws from a model of your own. It claims no prior, sampler or seed.
+
+        Parameters
+        ----------
+        idata : InferenceData or DataTree
+            What `pm.sample` returns. Unless the model used `PlackettLuce.from_results`, its
+            `posterior` needs `log_weights` on `algorithm`, and perhaps on `instance` or `stratum`.
+        results : Results
+            Those that the model observed.
+        **options
+            Those of `PlackettLuce.from_results`, unless the model used it.
+        """
+        fit = cls(state_from_idata(idata, results, options))
+        for doubt in fit.warnings:
+            warn(doubt.args[0], type(doubt))
+        return fit
 
     @property
     def results(self) -> Results:
@@ -81,10 +102,11 @@ class Fit:
         """The draws for ArviZ: an `InferenceData` under ArviZ 0.x, a `DataTree` after it.
 
         `posterior` has `weights` and `log_weights`, of dims (chain, draw, algorithm), and
-        `sample_stats` the sampler's records. It is a copy: changing it changes no answer.
+        `sample_stats` the sampler's records. With the free variables, `constant_data` and
+        `observed_data`, it is all that `pm.sample_posterior_predictive` needs. A model of your own
+        keeps its variables as they were drawn. It is a copy: changing it changes no answer.
         """
-        state = self._state
-        return arviz_container({"posterior": state.posterior, "sample_stats": state.sample_stats})
+        return arviz_container(basic_groups(self._state))
 
     @cached_property
     def diagnostics(self) -> Diagnostics:
@@ -422,8 +444,24 @@ class Fit:
         and `tolerance=`, and the same `unit`: otherwise they score different events.
         """
         state = self._state
-        groups = {"posterior": state.posterior, "sample_stats": state.sample_stats}
-        return arviz_container({**groups, "log_likelihood": log_likelihood_group(state)})
+        return arviz_container(
+            basic_groups(state) | {"log_likelihood": log_likelihood_group(state)}
+        )
+
+    def with_predictive(self, *, rng: Seed = None) -> Any:
+        """`idata` with `prior`, `prior_predictive` and `posterior_predictive`, for ArviZ's plots.
+
+        The predictive groups and `observed_data` hold one ranking for each unit of evidence: the
+        position of its `winner`, and each algorithm's `rank`, which is 0 if it did not run. The
+        observed one is picked from the unit's runs at random, and its ties are broken at random.
+        A model of your own gets no prior groups.
+
+        Parameters
+        ----------
+        rng : int or numpy.random.Generator, optional
+            By default the fit's own seed, so that every call agrees.
+        """
+        return arviz_container(basic_groups(self._state) | predictive_groups(self._state, rng))
 
     def influence(self) -> Influence:
         """The answer with each unit of evidence left out in turn."""

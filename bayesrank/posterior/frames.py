@@ -60,7 +60,7 @@ def summary_frame(
     strongest = strength.prob_strongest(joined_draws(state))
     wins = model_free.win_means(state.rankings)
     win_low, win_high = wins.share_interval(level)
-    most_wins = model_free.prob_most_wins(wins, state.evidence.settings.seed)
+    most_wins = model_free.prob_most_wins(wins, state.evidence.settings.fixed_seed)
     frame = pd.DataFrame(
         {
             "prob_best": mean_weights(state),

@@ -117,7 +117,7 @@ def plan(state: FitState, *, probability: float, assurance: float, risk: float, 
             f"algorithm can reach it, and at most {_MOST_PROBABILITY}, as far as draws can tell."
         )
     generator = np.random.default_rng(
-        state.evidence.settings.seed if rng is None else fix_seed(rng)
+        state.evidence.settings.fixed_seed if rng is None else fix_seed(rng)
     )
     strongest, names = (
         strength.prob_strongest(frames.joined_draws(state)),

@@ -25,7 +25,7 @@ class FitState:
     """The evidence and the draws.
 
     `posterior` has the model's variables, and `weights` and `log_weights`, which are those of
-    `focus`. `completed` says what else.
+    `focus`. `completed` says what else. `own` holds ArviZ's groups of a user's own model.
     """
 
     evidence: Evidence
@@ -33,6 +33,7 @@ class FitState:
     sample_stats: xr.Dataset
     versions: Mapping[str, str]
     focus: Focus = field(default_factory=Focus)
+    own: Mapping[str, xr.Dataset] = field(default_factory=dict)
 
     @property
     def model(self) -> Model:
@@ -84,7 +85,7 @@ class FitState:
         `stratum_weights` and, unless they are independent, an unseen stratum per draw.
         """
         model, posterior = self.model, self.posterior.copy()
-        rng = np.random.default_rng([self.evidence.settings.seed, 1])
+        rng = np.random.default_rng([self.evidence.settings.fixed_seed, 1])
         for part in model.parts:
             name = part.variable.name
             if name not in posterior:
@@ -98,7 +99,7 @@ class FitState:
             each = [strata.one(Focus(), stratum) for stratum in strata.covered(Focus())]
             by_stratum = np.stack([state.mixture_at(one).overall() for one in each], axis=1)
             derived |= self._labelled("stratum_weights", by_stratum, "stratum")
-        if strata and not strata.independent and "new_stratum_log_weights" not in posterior:
+        if strata and strata.parts and "new_stratum_log_weights" not in posterior:
             unseen = state.mixture_at(strata.unseen(Focus())).overall()
             derived |= self._labelled("new_stratum_weights", unseen)
         state = replace(state, posterior=posterior.assign(derived))

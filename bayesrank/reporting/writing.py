@@ -91,7 +91,7 @@ def report(
     )
     choices.check(source.results if isinstance(source, Fit) else source)
     destination = check_destination(path, format)
-    seed = source.settings.seed if isinstance(source, Fit) else fix_seed(rng)
+    seed = source.settings.fixed_seed if isinstance(source, Fit) else fix_seed(rng)
     start, beside = 0.0, None
     if isinstance(source, Results):
         start, options = _SHARE_OF_FIT, {**fit_options, "rng": seed}

@@ -1,71 +1,47 @@
 """The PyMC graph of a model's description."""
 
-from dataclasses import asdict
 from typing import Any
 
-import numpy as np
 import pymc as pm
 import pytensor.tensor as pt
-from numpy.typing import NDArray
 from pytensor.tensor.special import log_softmax
 
 from bayesrank.data.rankings.rankings import Rankings
 from bayesrank.models.description import Model
-from bayesrank.models.kernels import rows_of
+from bayesrank.models.evidence import Evidence
+from bayesrank.models.graph_data import design_name, observation_data, rows_name, term_data
 from bayesrank.models.parameters import Part, Variable
-from bayesrank.models.terms import Intercept, StrataTerm
+from bayesrank.models.terms import StrataTerm
 from bayesrank.models.terms.strata import STRATUM
 from bayesrank.sampling.dirichlet import StableDirichlet
 from bayesrank.sampling.distribution import PlackettLuce
-
-_PATTERN = ("group", "entrants", "tied", "depth", "count")
-
-
-def model_data(model: Model, rankings: Rankings) -> dict[str, NDArray[Any]]:
-    """The values of the graph's `pm.Data`, by name."""
-    groups, intercept = model.groups, model.find(Intercept)
-    rows = rows_of(rankings, groups.of_instance[rankings.instance_index])
-    entrants = np.sort(rows.order.view(np.uint32), axis=1).view(np.int32)  # the padding sorts last
-    fixed = intercept.prior if intercept and intercept.prior != "learned" else None
-    data = {
-        "prior": np.array(fixed) if fixed else np.ones(len(model.algorithms)),
-        "observed_order": rows.order,
-        "entrants": entrants,
-        "tied": rows.tied.astype(np.int32),
-        "depth": rows.n_placed,
-        "count": rows.count,
-        "group": rows.group,
-    }
-    if model.varies:
-        data |= {"shares": groups.shares, "group_sizes": groups.sizes}
-    for term in model.terms:
-        if term.rows:
-            basis = term.basis(groups)
-            data[_rows_name(term.rows)] = basis.rows.astype(np.int32)
-            data[_design_name(term.rows)] = basis.values
-            data[f"n_{term.rows[0]}"] = np.array(model.shape(term.rows)[0], dtype=np.int32)
-    for dim, design in model.designs.items():
-        data |= {_design_name((dim,)): design, f"n_{dim}": np.array(len(design), dtype=np.int32)}
-    return data
+from bayesrank.sampling.observing import observe, record
 
 
 def build(model: Model, rankings: Rankings) -> Any:
     """The `pm.Model`. Every shape follows from its data, so that one compilation serves all."""
+    return _build(model, rankings)[0]
+
+
+def build_for_user(evidence: Evidence) -> Any:
+    """The same, with the record from which its draws can become a `Fit`."""
+    graph, stages = _build(evidence.model, evidence.rankings)
+    with graph:
+        record("orderings", evidence, stages, evidence.model.groups.of_instance)
+    return graph
+
+
+def _build(model: Model, rankings: Rankings) -> tuple[Any, list[Any]]:
     with pm.Model(coords=model.coords) as graph:
-        for name, values in model_data(model, rankings).items():
+        for name, values in term_data(model).items():
             pm.Data(name, values, dims="algorithm" if name == "prior" else None)
         for variable in model.variables:
             _declare(graph, variable, model.copies)
         stages = [_log_weights(graph, model, stage) for stage in range(len(model.family.stages))]
         _add_answers(graph, model, log_softmax(stages[0], axis=-1))
-        PlackettLuce(
-            "orderings",
-            **dict(zip(model.family.stages, stages, strict=True)),
-            **asdict(model.family),
-            **{name: graph[name] for name in _PATTERN},
-            observed=graph["observed_order"],
-        )
-    return graph
+        data = observation_data(rankings, model.groups.of_instance)
+        observe(PlackettLuce, "orderings", model.family, stages, data)
+    return graph, stages
 
 
 def coefficients(graph: Any, part: Part, stage: int) -> Any:
@@ -75,7 +51,7 @@ def coefficients(graph: Any, part: Part, stage: int) -> Any:
         if isinstance(name, str):
             product = product * pt.shape_padright(graph[name], len(part.variable.dims))
     if part.along != "algorithm":
-        product = (product[..., None] * graph[_design_name((part.along,))]).sum(axis=-2)
+        product = (product[..., None] * graph[design_name((part.along,))]).sum(axis=-2)
     return product
 
 
@@ -84,7 +60,7 @@ def _declare(graph: Any, variable: Variable, copies: tuple[str, ...]) -> None:
     sizes = [graph["prior"].shape[0] if d == "algorithm" else graph[f"n_{d}"] for d in dims]
     layout = {"dims": dims, "shape": tuple(sizes)} if dims else {}
     if variable.prior != "Dirichlet":
-        getattr(pm, variable.prior)(variable.name, **dict(variable.arguments), **layout)
+        getattr(pm, str(variable.prior))(variable.name, **dict(variable.arguments), **layout)
         return
     prior = graph["prior"]
     if variable.concentration:
@@ -100,10 +76,10 @@ def _log_weights(graph: Any, model: Model, stage: int) -> Any:
         if not part.loadings[stage]:
             continue
         values, rows = coefficients(graph, part, stage), model.term_of(part).rows
-        copy = (graph[_rows_name(model.copies)],) if model.copies else ()
+        copy = (graph[rows_name(model.copies)],) if model.copies else ()
         if rows:
-            taken = values[(*copy, graph[_rows_name(rows)])]
-            summands.append((graph[_design_name(rows)][:, :, None] * taken).sum(axis=1))
+            taken = values[(*copy, graph[rows_name(rows)])]
+            summands.append((graph[design_name(rows)][:, :, None] * taken).sum(axis=1))
         else:
             summands.append(values[copy][:, 0] if copy else values[None])
     return sum(summands[1:], summands[0])
@@ -115,7 +91,7 @@ def _add_answers(graph: Any, model: Model, by_group: Any) -> None:
     if model.varies:
         answers["weights"] = pt.logsumexp(pt.log(graph["shares"])[:, None] + by_group, axis=0)
     if model.find(StrataTerm):
-        stratum, sizes = graph[_rows_name((STRATUM,))][:, 0], graph["group_sizes"][:, None]
+        stratum, sizes = graph[rows_name((STRATUM,))][:, 0], graph["group_sizes"][:, None]
         totals = pt.zeros((graph[f"n_{STRATUM}"], by_group.shape[1]))
         totals = pt.inc_subtensor(totals[stratum], sizes * pt.exp(by_group))
         answers["stratum_weights"] = pt.log(totals / totals.sum(axis=1, keepdims=True))
@@ -124,11 +100,3 @@ def _add_answers(graph: Any, model: Model, by_group: Any) -> None:
             dims = (STRATUM, "algorithm")[-logs.ndim :]
             pm.Deterministic(name.replace("weights", "log_weights"), logs, dims=dims)
             pm.Deterministic(name, pt.exp(logs), dims=dims)
-
-
-def _rows_name(rows: tuple[str, ...]) -> str:
-    return f"{rows[0]}_rows"
-
-
-def _design_name(rows: tuple[str, ...]) -> str:
-    return "design" if rows == ("covariate",) else f"{rows[0]}_design"

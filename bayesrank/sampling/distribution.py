@@ -14,8 +14,11 @@ from pytensor.graph.basic import Constant, Variable
 from pytensor.tensor.random.utils import normalize_size_param
 
 from bayesrank._core.errors import InputError
+from bayesrank.data.results import Results
 from bayesrank.models.kernels.plan import Ties
+from bayesrank.models.options import Names
 from bayesrank.sampling.observations import check_orderings, check_positions
+from bayesrank.sampling.observing import coords_of, observe_results
 from bayesrank.sampling.ops import OrderingLogp
 from bayesrank.sampling.pymc_versions import draw_gumbel
 
@@ -135,6 +138,51 @@ class PlackettLuce(pm.Discrete):
         ]
         kind = _UnknownTies if ties == "unknown" else cls
         return super(PlackettLuce, kind).dist([pt.as_tensor(p) for p in parameters], **kwargs)
+
+    @classmethod
+    def from_results(
+        cls,
+        name: str,
+        results: Results,
+        *,
+        weights: Any = None,
+        log_weights: Any = None,
+        first_log_weights: Any = None,
+        **options: object,
+    ) -> Any:
+        """Observe a study in your model as `bayesrank.fit` does: with its ties, gaps and runs.
+
+        The model records the weights and the options, so `bayesrank.fit(results, model=...)` and
+        `Fit.from_idata` need nothing more.
+
+        Parameters
+        ----------
+        name : str
+            That of the observed variable. The names of its data begin with it.
+        results : Results
+        weights, log_weights, first_log_weights : tensor
+            As above, of shape (algorithm,), (instance, algorithm), or with `by=`
+            (stratum, algorithm). `coords` gives the order.
+        **options
+            Those of `bayesrank.fit` that make rankings of the scores, such as `depth=` and `ties=`,
+            and `by=` and `shares=`.
+
+        Examples
+        --------
+        >>> results = Results.from_orderings([["GA", "SA"], ["SA", "GA"]])
+        >>> with pm.Model(coords=PlackettLuce.coords(results)):
+        ...     log_weights = pm.ZeroSumNormal("log_weights", dims="algorithm")
+        ...     seen = PlackettLuce.from_results("orderings", results, log_weights=log_weights)
+        """
+        stages = [_log_weights(weights, log_weights)]
+        if first_log_weights is not None:
+            stages.insert(0, _log_weights(None, first_log_weights))
+        return observe_results(cls, name, results, stages, options)
+
+    @staticmethod
+    def coords(results: Results, *, by: Names = None) -> dict[str, list[str]]:
+        """For `pm.Model`: the labels of `algorithm`, `instance` and, with `by=`, `stratum`."""
+        return coords_of(results, by)
 
     def support_point(rv: Any, size: Any, *parameters: Any) -> Any:
         """The strongest first."""

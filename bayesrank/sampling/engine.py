@@ -12,10 +12,11 @@ from bayesrank._core.parallel import run_tasks
 from bayesrank.data.rankings.rankings import Rankings
 from bayesrank.models.description import Model
 from bayesrank.models.evidence import Evidence
+from bayesrank.models.graph_data import model_data
 from bayesrank.models.parameters import Variable
 from bayesrank.models.settings import Settings
 from bayesrank.models.terms.strata import STRATUM
-from bayesrank.sampling.builders import build, model_data
+from bayesrank.sampling.builders import build
 from bayesrank.sampling.centring import centred, normal_approximation
 from bayesrank.sampling.nuts import draw
 from bayesrank.sampling.problem import Problem, Tuning
@@ -42,7 +43,7 @@ def draw_posterior(
         return _draw((model, rankings, settings), report, announce)
     # The chains of independent strata, side by side, are chains of their joint posterior.
     labels = np.array(model.coords[STRATUM], dtype=object)
-    seeds = np.random.default_rng(settings.seed).integers(2**32, size=len(labels)).tolist()
+    seeds = np.random.default_rng(settings.fixed_seed).integers(2**32, size=len(labels)).tolist()
     stratum = model.stratum_of_instance[rankings.instance_index]
     tasks = [
         (model.of_stratum(at), rankings.take(stratum == at), replace(settings, seed=seed))
@@ -90,7 +91,7 @@ def _draw(
         problem_of(model, rankings),
         chains=settings.chains,
         draws=settings.draws,
-        seed=settings.seed,
+        seed=settings.fixed_seed,
         report=report,
         announce=announce,
     )
@@ -105,7 +106,7 @@ def _draw(
 
 def _start(model: Model, variable: Variable) -> tuple[str, Floats]:
     """PyMC's own initial point would cost a compilation for each study."""
-    suffix, n_bound = _UNCONSTRAINED.get(variable.prior, ("", 0))
+    suffix, n_bound = _UNCONSTRAINED.get(str(variable.prior), ("", 0))
     shape = model.shape(variable.dims)
     free = (*shape[:-1], shape[-1] - n_bound) if shape else ()
     return variable.name + suffix, np.full(free, variable.start)

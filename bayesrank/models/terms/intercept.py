@@ -17,7 +17,7 @@ class Intercept(Term):
     """`prior` holds a concentration per algorithm. `variable` is what the draws call it."""
 
     name = "intercept"
-    lacking = "This check is not applicable: the model has no Dirichlet prior on its weights."
+    lacking = "This check is not applicable: the model has no Dirichlet prior that we know of."
 
     prior: tuple[float, ...] | Literal["learned"]
     variable: str

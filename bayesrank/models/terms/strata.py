@@ -25,6 +25,7 @@ class StrataTerm(Term):
     """`given_shares` is None for equal ones, and `by_size` says that they are the observed ones.
 
     `independent` strata add nothing: each has its own copy of every variable of the model.
+    Nor do those that are not `modelled`, which only group the answers of a user's own model.
     """
 
     name = "strata"
@@ -37,6 +38,7 @@ class StrataTerm(Term):
     independent: bool
     given_shares: tuple[float, ...] | None
     by_size: bool
+    modelled: bool = True
 
     @classmethod
     def of(cls, results: Results, settings: Settings) -> tuple[Self, Columns] | None:
@@ -57,11 +59,12 @@ class StrataTerm(Term):
     @property
     def parts(self) -> list[Part]:
         z = Variable(name="z", prior="ZeroSumNormal", dims=(STRATUM, "algorithm"))
-        return [] if self.independent else [Part(term=self.name, variable=z, scale="tau")]
+        is_added = self.modelled and not self.independent
+        return [Part(term=self.name, variable=z, scale="tau")] * is_added
 
     @property
     def hyperparameters(self) -> list[Variable]:
-        return [] if self.independent else [spread("tau", TAU_SCALE)]
+        return [spread("tau", TAU_SCALE)] * len(self.parts)
 
     @property
     def coords(self) -> dict[str, list[str]]:
@@ -88,6 +91,11 @@ class StrataTerm(Term):
 
     def unseen(self, focus: Focus) -> Focus:
         """The same in a stratum that is like the observed ones."""
+        if not self.modelled:
+            raise InputError(
+                "Only your model knows how strata vary, so this fit says nothing of a new one. "
+                "Draw its weights there, with `pm.sample_posterior_predictive`."
+            )
         if self.independent:
             raise InputError(
                 "Independent strata say nothing of a new one. Leave out `independent=`."
@@ -155,4 +163,6 @@ class StrataTerm(Term):
             pairs = zip(self.labels, self.given_shares, strict=True)
             shares = "; ".join(f"{label}: {share:.3g}" for label, share in pairs)
             overall = f"The strata counted in the overall answer by these shares: {shares}."
+        if not self.modelled:
+            return [f"{each} had an answer of its own.", overall]
         return [f"{each} was fitted alone." if self.independent else model, overall]

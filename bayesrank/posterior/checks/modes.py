@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import digamma
 
 from bayesrank._core.arrays import Floats, normalised
-from bayesrank._core.errors import ConvergenceWarning, warn
+from bayesrank._core.errors import ConvergenceWarning, InputError, warn
 from bayesrank.data.rankings.rankings import Rankings
 from bayesrank.models.surface import Mode, Surface
 from bayesrank.models.terms import Intercept
@@ -34,6 +34,11 @@ class Modes:
     """The modes of a fit. Parts without a Dirichlet get a normal prior as wide as their draws."""
 
     def __init__(self, state: FitState) -> None:
+        if not state.model.has_prior:
+            raise InputError(
+                "This check is not applicable: here it needs the posterior's mode, and so the "
+                "priors, which only your model knows."
+            )
         self._state, mixture = state, state.mixture
         self._loadings = [mixture.loadings(part) for part in state.model.parts]
         self._surface = Surface(state.model, state.evidence.rankings, self._loadings)

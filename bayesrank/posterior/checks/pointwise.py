@@ -34,13 +34,19 @@ def log_likelihood_group(state: FitState) -> xr.Dataset:
     shape = (posterior.sizes["chain"], posterior.sizes["draw"], int(copies.sum()))
     check_dense(shape, "Fit with fewer `draws=`.")
     values = np.repeat(one_unit_log_likelihood(state, rankings), copies, axis=1)
-    numbers = place_in_group(np.cumsum(copies) - copies, shape[2]) + 1
-    units = zip(rankings.unit_labels.repeat(copies), numbers, copies.repeat(copies), strict=True)
-    labels = [label if total == 1 else f"{label} ({n} of {total})" for label, n, total in units]
+    labels = unit_names(rankings)
     return xr.Dataset(
         {"orderings": (("chain", "draw", "unit"), values.reshape(shape))},
         coords={"chain": posterior["chain"], "draw": posterior["draw"], "unit": labels},
     )
+
+
+def unit_names(rankings: Rankings) -> list[str]:
+    """A name for each copy of each unit."""
+    copies = copies_of(rankings)
+    numbers = place_in_group(np.cumsum(copies) - copies, int(copies.sum())) + 1
+    units = zip(rankings.unit_labels.repeat(copies), numbers, copies.repeat(copies), strict=True)
+    return [label if total == 1 else f"{label} ({n} of {total})" for label, n, total in units]
 
 
 def informative_units(rankings: Rankings) -> Rankings:

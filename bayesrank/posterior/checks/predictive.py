@@ -104,7 +104,7 @@ def check(state: FitState, *, level: float, alpha: float, rng: Seed) -> Check:
     """See `Fit.check`."""
     level, alpha = check_probability("level", level), check_probability("alpha", alpha)
     generator = np.random.default_rng(
-        state.evidence.settings.seed if rng is None else fix_seed(rng)
+        state.evidence.settings.fixed_seed if rng is None else fix_seed(rng)
     )
     diagnosis = Diagnosis(state, alpha)
     if not diagnosis.wins:

@@ -34,6 +34,7 @@ from bayesrank.posterior.storage.results import (
 )
 
 FORMAT_VERSION = 2
+_OWN = "own_"
 _HDF5_SIGNATURE = b"\x89HDF\r\n\x1a\n"
 
 
@@ -42,7 +43,7 @@ def save_state(state: FitState, path: str | os.PathLike[str]) -> None:
     target = check_writable(_as_path(path))
     settings = asdict(state.evidence.settings)
     # As text, a seed of any size is safe from readers of JSON that round to 53 bits.
-    settings["seed"] = hex(settings["seed"])
+    settings["seed"] = None if settings["seed"] is None else hex(settings["seed"])
     attrs = {
         "bayesrank_format": FORMAT_VERSION,
         "saved_by": __version__,
@@ -56,6 +57,7 @@ def save_state(state: FitState, path: str | os.PathLike[str]) -> None:
         "sample_stats": state.sample_stats,
         "model": model_to_dataset(state.model),
         "rankings": rankings_to_dataset(state.evidence.rankings),
+        **{_OWN + name: group for name, group in state.own.items()},
         **results_to_datasets(state.evidence.results),
     }
     try:
@@ -128,7 +130,7 @@ def _state_of(groups: Mapping[str, xr.Dataset]) -> FitState:
     settings, versions, focus = (
         json.loads(groups[ROOT].attrs[key]) for key in ("settings", "versions", "focus")
     )
-    settings["seed"] = int(settings["seed"], 16)
+    settings["seed"] = settings["seed"] and int(settings["seed"], 16)
     results = results_from_datasets(groups)
     settings, posterior = Settings(**with_tuples(known(Settings, settings))), groups["posterior"]
     if groups[ROOT].attrs["bayesrank_format"] == 1:
@@ -148,4 +150,5 @@ def _state_of(groups: Mapping[str, xr.Dataset]) -> FitState:
         sample_stats=groups["sample_stats"],
         versions=versions,
         focus=focus,
+        own={name.removeprefix(_OWN): x for name, x in groups.items() if name.startswith(_OWN)},
     ).completed()

@@ -54,11 +54,13 @@ def blocks(findings: Findings) -> Iterator[Block]:
 def _convergence(findings: Findings) -> str:
     found = findings.fit.diagnostics
     smallest = min(found.min_ess_bulk, found.min_ess_tail)
+    diverged = f"{found.divergences or 'none'} of the {found.chains * found.draws:,} draws diverged"
+    if found.divergences is None:
+        diverged = "the draws hold no record of divergences"
     return (
         f"The sampler {'converged' if found.converged else 'did not converge'}: the largest R-hat "
         f"is {format_estimate(found.max_rhat)}, the smallest effective sample size is "
-        f"{format_count(round(smallest, 0))}, and {found.divergences or 'none'} of the "
-        f"{found.chains * found.draws:,} draws diverged."
+        f"{format_count(round(smallest, 0))}, and {diverged}."
     )
 
 

@@ -50,6 +50,7 @@ def methods(study: DataFindings, findings: Findings | None) -> Paragraph:
         *_tests(study, findings),
         *_scales(study),
         *_effort(study, in_part=bool(state_of(findings.fit).focus)),
+        *_stand_in(study, findings.fit),
         *_software(findings.fit),
     )
 
@@ -142,10 +143,13 @@ def _ties_and_gaps(study: DataFindings, fit: Fit) -> Parts:
 def _sampling(findings: Findings) -> Parts:
     settings = findings.fit.settings
     chains = counted(settings.chains, "chain")
-    yield f"We drew {chains} of {settings.draws:,} posterior draws with the No-U-Turn sampler"
-    yield from (references.NUTS, ",")
+    if settings.seed is None:
+        yield f"We took {chains} of {settings.draws:,} posterior draws that were made separately,"
+    else:
+        yield f"We drew {chains} of {settings.draws:,} posterior draws with the No-U-Turn sampler"
+        yield from (references.NUTS, ",", f"from seed {settings.seed},")
     yield (
-        f"from seed {settings.seed}, and report posterior means with "
+        "and report posterior means with "
         f"{format_percent(findings.level)} equal-tailed credible intervals."
     )
     if findings.observed:
@@ -213,6 +217,14 @@ def _effort(study: DataFindings, *, in_part: bool = False) -> Parts:
         yield f"The target was {curves.time_to_target.target}."
 
 
+def _stand_in(study: DataFindings, fit: Fit) -> Parts:
+    if isinstance(study.effort, anytime.Analysis) and not state_of(fit).model.has_prior:
+        yield (
+            "The fits along effort used bayesrank's built-in model with its default priors, and "
+            "not our own."
+        )
+
+
 def _within_sentence(text: str) -> str:
     return f"{text[0].lower()}{text[1:]}"
 
@@ -220,6 +232,9 @@ def _within_sentence(text: str) -> str:
 def _software(fit: Fit) -> Parts:
     versions = fit.versions
     yield from (f"We used bayesrank {versions['bayesrank']}", references.BAYESRANK)
+    if "pymc" not in versions:
+        yield f"on Python {versions['python']}."
+        return
     yield from (f"with PyMC {versions['pymc']}", references.PYMC, ",")
     others = (f"{name} {versions[key]}" for key, name in _PACKAGES.items() if key in versions)
     yield f"{joined(others)}, on Python {versions['python']}."
