@@ -35,7 +35,7 @@ def format_estimate(value: float, mcse: float | None = None) -> str:
     >>> format_estimate(2.71828, 0.01)
     '2.72'
     """
-    return _fixed(value, decimals_for(mcse))
+    return format_fixed(value, decimals_for(mcse))
 
 
 def format_probability(value: float, mcse: float | None = None) -> str:
@@ -45,10 +45,10 @@ def format_probability(value: float, mcse: float | None = None) -> str:
     ('0.368', '>0.999', '<0.01')
     """
     decimals = max(decimals_for(mcse), _FEWEST_DECIMALS)
-    text, step = _fixed(value, decimals), 10.0**-decimals
-    if text == _fixed(0, decimals):
+    text, step = format_fixed(value, decimals), 10.0**-decimals
+    if text == format_fixed(0, decimals):
         return f"<{step:.{decimals}f}"
-    if text == _fixed(1, decimals):
+    if text == format_fixed(1, decimals):
         return f">{1 - step:.{decimals}f}"
     return text
 
@@ -60,7 +60,7 @@ def format_share(value: float) -> str:
     ('0.000', '<0.001', '0.197')
     """
     exact = math.isclose(value, 1, rel_tol=1e-12) or value == 0
-    return _fixed(value, _USUAL_DECIMALS) if exact else format_probability(value)
+    return format_fixed(value, _USUAL_DECIMALS) if exact else format_probability(value)
 
 
 def format_percent(value: float) -> str:
@@ -70,7 +70,7 @@ def format_percent(value: float) -> str:
     ('95%', '19.7%', '>99.9%')
     """
     if not math.isfinite(value):
-        return _fixed(value, 0)
+        return format_fixed(value, 0)
     share = format_share(value)
     bound = share[0] if share[0] in "<>" else ""
     return f"{bound}{100 * float(share.removeprefix(bound)):.1f}".removesuffix(".0") + "%"
@@ -91,7 +91,7 @@ def format_pvalue(value: float) -> str:
     decimals = max(_USUAL_DECIMALS, 1 - math.floor(math.log10(value)))
     while round(value, decimals) in {0.001, 0.005, 0.01, 0.05, 0.1} - {round(value, 12)}:
         decimals += 1
-    return _fixed(value, decimals)
+    return format_fixed(value, decimals)
 
 
 def format_count(value: float) -> str:
@@ -100,7 +100,7 @@ def format_count(value: float) -> str:
     >>> format_count(12000), format_count(47.5)
     ('12,000', '47.5')
     """
-    return _fixed(value, 2, ",").rstrip("0").removesuffix(".")
+    return format_fixed(value, 2, ",").rstrip("0").removesuffix(".")
 
 
 def format_number(value: float, digits: int = 4) -> str:
@@ -110,7 +110,7 @@ def format_number(value: float, digits: int = 4) -> str:
     ['39.91', '7612346', '0.5', '1.235e-09']
     """
     if not math.isfinite(value) or 10 ** (digits - 1) <= abs(value) < 1e12:
-        return _fixed(value, 0)
+        return format_fixed(value, 0)
     return f"{value + 0.0:.{digits}g}"
 
 
@@ -123,12 +123,12 @@ def format_numbers(values: Iterable[float], digits: int = 4) -> list[str]:
     numbers = list(values)
     sizes = [abs(value) for value in numbers if math.isfinite(value) and value != 0]
     if all(size == int(size) and size < 1e12 for size in sizes):
-        return [_fixed(value, 0) for value in numbers]
+        return [format_fixed(value, 0) for value in numbers]
     largest, smallest = (math.floor(math.log10(size)) for size in (max(sizes), min(sizes)))
     decimals = max(digits - 1 - largest, 1 - smallest, 0)
     if decimals > digits + 2 or largest + decimals > max(digits + 3, min(largest, 11)):
         return [format_number(value, digits) for value in numbers]
-    return [_fixed(value, decimals) for value in numbers]
+    return [format_fixed(value, decimals) for value in numbers]
 
 
 def visible(text: str) -> str:
@@ -220,7 +220,7 @@ def format_column(
             return [format_pvalue(value) for value in values]
         case "count":
             decimals = max((len(format_count(x).partition(".")[2]) for x in values), default=0)
-            return [_fixed(value, decimals, ",") for value in values]
+            return [format_fixed(value, decimals, ",") for value in values]
     return format_numbers(values)
 
 
@@ -249,7 +249,8 @@ def _largest(errors: Any) -> float | None:
     return max((float(error) for error in each if math.isfinite(error)), default=None)
 
 
-def _fixed(value: float, decimals: int, grouping: str = "") -> str:
+def format_fixed(value: float, decimals: int, grouping: str = "") -> str:
+    """A number with so many decimals, and never a negative zero."""
     return MISSING if math.isnan(value) else f"{value:z{grouping}.{decimals}f}"
 
 

@@ -29,10 +29,10 @@ def featured(merit: pd.Series, drawing: Drawing, study: Iterable[str] = ()) -> S
     return select(order, drawing, study=study, most=MOST_CURVES)
 
 
-def open_curves(drawing: Drawing, chosen: Selection, *, log: bool = True) -> Sheet:
-    """A sheet for curves, on a logarithmic horizontal scale if `log`."""
+def open_curves(drawing: Drawing, chosen: Selection) -> Sheet:
+    """A sheet for curves, on a logarithmic horizontal scale."""
     sheet = Sheet.open(drawing, chosen, wide=len(chosen.names) > 8)
-    set_scale(sheet.ax.xaxis, log=log)
+    set_scale(sheet.ax.xaxis, log=True)
     return sheet
 
 
@@ -51,10 +51,8 @@ def banded(chosen: Selection, bands: Bands) -> tuple[list[str], str]:
         names = among(chosen.names, bands)
     if names == chosen.names:
         return names, ""
-    return (
-        names,
-        f" Bands are drawn for {joined(names)} only." if names else " No band is drawn.",
-    )
+    who = f"Only {joined(names)}" if names else "None"
+    return names, f" {who} {'have bands' if len(names) > 1 else 'has a band'} here."
 
 
 def draw_curves(sheet: Sheet, ax: Axes, curves: pd.DataFrame, *, steps: bool = True) -> Key:

@@ -13,12 +13,13 @@ from bayesrank.plots.effort import mark_changes
 from bayesrank.plots.panels import Sheet
 from bayesrank.plots.posterior import weight_label
 from bayesrank.plots.text_metrics import capitalised
-from bayesrank.plots.ticks import number_axis
+from bayesrank.plots.ticks import number_axis, set_scale
 from bayesrank.posterior.estimate import IntervalKind, interval_text
 from bayesrank.posterior.fit import Fit
 
 # With more values than this, each holds too few instances for its win shares to mean much.
 _MOST_OBSERVED = 20
+_MOST_HELD = 6
 
 
 @with_shared_options
@@ -69,7 +70,9 @@ def covariate(
 ) -> Axes:
     """The probability of ranking first along a covariate, with its band and changes of leader.
 
-    Where the covariate takes at most 20 values, the markers are the observed win shares.
+    Where the covariate takes at most 20 values, the markers are the observed win shares of the
+    instances that the curve is about. So other covariates get a panel for each of their values, if
+    those are at most six. Otherwise they stay at their means, or where `Fit.at` put them.
 
     Parameters
     ----------
@@ -84,39 +87,60 @@ def covariate(
     """
     check_kind(fit, Fit, "bayesrank.fit")
     curve = fit.curve(covariate, level=level, interval=interval)
-    mean, low, high = (
-        pd.DataFrame(curve[v].to_pandas()) for v in ("prob_best", "ci_low", "ci_high")
-    )
-    chosen = curves.featured(mean.max(), drawing, fit.algorithms)
-    sheet = curves.open_curves(drawing, chosen, log=curve.attrs["scale"] == "log")
-    key = curves.draw_curves(sheet, sheet.ax, mean, steps=False)
+    parts = _parts(fit, curve.attrs["covariate"], curve.attrs["at_means"])
+    drawn = [part.curve(covariate, level=level, interval=interval) for part in parts]
+    merit = xr.concat([own["prob_best"].max("value") for own in drawn], "panel").max("panel")
+    chosen = curves.featured(merit.to_series(), drawing, fit.algorithms)
+    sheet = Sheet.open(drawing, chosen, wide=len(parts) > 1 or len(chosen.names) > 8)
     names, remark = curves.banded(chosen, bands)
-    curves.draw_bands(sheet, sheet.ax, names, (mean, low, high), steps=False)
-    held = f", at {curve.attrs['held']}" * bool(curve.attrs["held"])
+    titles = [own.attrs["held"] * (len(parts) > 1) for own in drawn]
+    panels, key, marked = sheet.titled_panels(titles, ems=18), {}, False
+    for ax, own in zip(panels, drawn, strict=True):
+        set_scale(ax.xaxis, log=own.attrs["scale"] == "log")
+        frames = [pd.DataFrame(own[v].to_pandas()) for v in ("prob_best", "ci_low", "ci_high")]
+        key |= {text: mark for mark, text in curves.draw_curves(sheet, ax, frames[0], steps=False)}
+        curves.draw_bands(sheet, ax, names, frames, steps=False)
+        marked |= _draw_observed(sheet, ax, own)
+    top = max(ax.get_ylim()[1] for ax in panels)
+    for ax, part in zip(panels, parts, strict=True):
+        ax.set_ylim(-0.03 * top, top)
+        changes = part.leader_changes(covariate, level=level)
+        spans = changes.loc[~changes["extrapolated"].astype(bool), ["ci_low", "ci_high"]]
+        label = f"Change of leader ({format_percent(level)})"
+        ((strip, _),) = mark_changes(ax, spans.clip(*ax.get_xlim()), label)
+        key |= {label: strip} if len(spans) else {}
+    held = f", at {curve.attrs['held']}" * bool(curve.attrs["held"] and len(parts) == 1)
     note = f"On a new {fit.unit}{held}; {curve.attrs['direction']}."
     note += f" Bands are {interval_text(level, interval)}s.{remark}"
-    top = sheet.ax.get_ylim()[1]
-    if curve.sizes["observed"] <= _MOST_OBSERVED:
-        top = max(top, 1.05 * _draw_observed(sheet, curve))
-        number_axis(sheet.ax.xaxis, prefer=curve["observed"].values.tolist())
-        note += " Markers are the observed win shares."
-    sheet.ax.set_ylim(-0.03 * top, top)
-    changes = fit.leader_changes(covariate, level=level)
-    spans = changes.loc[~changes["extrapolated"].astype(bool), ["ci_low", "ci_high"]]
-    if len(spans):
-        label = f"Change of leader ({format_percent(level)})"
-        key = [*key, *mark_changes(sheet.ax, spans.clip(*sheet.ax.get_xlim()), label)]
-    sheet.label(sheet.ax, x=capitalised(curve.attrs["covariate"]), y="Probability of ranking first")
-    return sheet.finish(height=curves.curve_height(sheet), note=note, key=key)
+    note += " Markers are the observed win shares." * marked
+    sheet.label_all(x=capitalised(curve.attrs["covariate"]), y="Probability of ranking first")
+    height = curves.curve_height(sheet) / sheet.n_columns**0.4
+    return sheet.finish(height=height, note=note, key=[(mark, text) for text, mark in key.items()])
 
 
-def _draw_observed(sheet: Sheet, curve: xr.Dataset) -> float:
-    """Move the markers from the curves to the win shares, and return the largest of those."""
-    ax, names = sheet.ax, sheet.chosen.names
+def _parts(fit: Fit, moving: str, others: list[str]) -> list[Fit]:
+    """The fit at each observed value of the other covariates, or as it is if there are too many."""
+    if not others:
+        return [fit]
+    # `at` wants a value of the moving covariate too, which the curve then ignores.
+    seen = fit.results.descriptors[[*others, moving]].drop_duplicates(others).sort_values(others)
+    if len(seen) > _MOST_HELD:
+        return [fit]
+    return [fit.at(**dict(zip(seen, row, strict=True))) for row in seen.to_numpy(float)]
+
+
+def _draw_observed(sheet: Sheet, ax: Axes, curve: xr.Dataset) -> bool:
+    """Move the markers from the curves to the win shares, if there are a few. Return whether."""
+    shares = pd.DataFrame(curve["win_share_as_held"].to_pandas())[sheet.chosen.names]
+    if len(shares) > _MOST_OBSERVED or shares.isna().all(axis=None):
+        return False
     for line in ax.lines:
         line.set_markevery([])
-    shares = pd.DataFrame(curve["win_share"].to_pandas())[names]
-    for name in names:
-        look = sheet.line(name, linestyle="", markersize=5, zorder=4)
+    for name in sheet.chosen.names:
+        look = sheet.line(
+            name, linestyle="", markersize=5, zorder=4 + (name in sheet.chosen.highlighted)
+        )
         ax.plot(shares.index, shares[name], gid="win_share", **look)
-    return float(shares.fillna(0).max(axis=None))
+    ax.set_ylim(top=max(ax.get_ylim()[1], 1.05 * float(shares.fillna(0).max(axis=None))))
+    number_axis(ax.xaxis, prefer=shares.index.tolist())
+    return True

@@ -37,11 +37,21 @@ class _Path:
             if other != self.covariate
         }
 
+    @property
+    def fixed(self) -> dict[str, float]:
+        """The values that are held, by column."""
+        return {self._term.column(other): x for other, x in self.held.items()}
+
+    @property
+    def at_means(self) -> list[str]:
+        """The descriptors that are held at their means."""
+        asked = self._state.focus.fixed
+        return [other.descriptor for other in self.held if self._term.column(other) not in asked]
+
     def log_weights(self, value: float) -> Floats:
         """Of shape (draw, algorithm), over the strata that the fit covers."""
-        term, point = self._term, {**self.held, self.covariate: value}
-        fixed = {term.column(covariate): x for covariate, x in point.items()}
-        focus = self._state.focus.narrowed(term.name, "", fixed=fixed)
+        fixed = {**self.fixed, self._term.column(self.covariate): value}
+        focus = self._state.focus.narrowed(self._term.name, "", fixed=fixed)
         return self._state.mixture_at(focus).overall()
 
 
@@ -76,13 +86,15 @@ def curve(
     )
     results = state.evidence.results
     return (
-        _observed(state, covariate)
+        _observed(state, covariate, {})
+        .assign(win_share_as_held=_observed(state, covariate, path.fixed)["win_share"])
         .assign({column: (("value", "algorithm"), numbers) for column, numbers in columns})
         .assign_coords(value=points, algorithm=np.array(results.algorithms, dtype=object))
         .assign_attrs(
             covariate=covariate.descriptor,
             scale="log" if covariate.logarithmic else "linear",
             held=", ".join(f"{c.descriptor}={format_number(x)}" for c, x in path.held.items()),
+            at_means=path.at_means,
             level=level,
             interval=interval,
             direction=results.direction,
@@ -147,19 +159,19 @@ def _crossings(lead: Floats, near: float) -> Floats:
     return np.where(np.isfinite(closest), closest, np.copysign(np.inf, lead[len(lead) // 2]))
 
 
-def _observed(state: FitState, covariate: Covariate) -> xr.Dataset:
-    """Win shares at each value seen in the strata covered, whatever the other covariates are."""
+def _observed(state: FitState, covariate: Covariate, fixed: dict[str, float]) -> xr.Dataset:
+    """Win shares at each value seen in the strata covered, where other covariates are `fixed`."""
     groups, rankings = state.model.groups, state.evidence.rankings
-    covered = groups.within(Focus(kept=state.focus.kept)).of_instance >= 0
+    covered = groups.within(Focus(kept=state.focus.kept, fixed=fixed)).of_instance >= 0
     column = groups.columns[state.model.need(CovariatesTerm).column(covariate)]
     of_ranking = np.where(covered, column[groups.of_instance], np.nan)[rankings.instance_index]
     seen = np.unique(of_ranking[~np.isnan(of_ranking)])
     parts = [rankings.take(of_ranking == value) for value in seen]
-    dims = ("observed", "algorithm")
+    dims, shape = ("observed", "algorithm"), (len(seen), len(state.model.algorithms))
     return xr.Dataset(
         {
-            "win_share": (dims, [observed.win_share(part) for part in parts]),
-            "n": (dims, [observed.n_units(part) for part in parts]),
+            name: (dims, np.reshape([of(part) for part in parts], shape))
+            for name, of in (("win_share", observed.win_share), ("n", observed.n_units))
         },
         {"observed": seen},
     )

@@ -403,7 +403,8 @@ class Fit:
         -------
         xarray.Dataset
             `prob_best`, `ci_low`, `ci_high` and `prob_strongest` on (`value`, `algorithm`), and
-            `win_share` and `n` on (`observed`, `algorithm`), for the values seen.
+            `win_share` and `n` on (`observed`, `algorithm`), for the values seen, whatever other
+            covariates are. `win_share_as_held` counts only instances at which those are as held.
         """
         return curves.curve(self._state, covariate, values, level, interval)
 

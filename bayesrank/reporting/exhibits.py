@@ -1,6 +1,7 @@
 """Making a section's tables and figures."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 import pandas as pd
@@ -55,11 +56,7 @@ def frame_table(
         shown[estimate] = cells[estimate] + " [" + cells[low] + ", " + cells[high] + "]"
         shown = shown.drop(columns=[low, high])
     table = in_words(to_text_table(shown), level=level, own=headings)
-
-    def render(*, format: str, label: str | None = None) -> str:
-        return render_table(frame, table, format, caption, label)
-
-    return ReportTable(name=name, render=render, fold=fold)
+    return ReportTable(name=name, render=partial(render_table, frame, table, caption), fold=fold)
 
 
 def absence(what: str, refusal: InputError) -> Notice:

@@ -1,13 +1,16 @@
 """Tables as plain text, CSV, JSON, Markdown, LaTeX and HTML."""
 
+from bayesrank.tables.benchmark_tables import deviations, instances
 from bayesrank.tables.factors import effects
 from bayesrank.tables.latex_text import escape_latex
 from bayesrank.tables.paper import pairs, proportions, scores, summary, tests
 from bayesrank.tables.rendering import render
 
 __all__ = [
+    "deviations",
     "effects",
     "escape_latex",
+    "instances",
     "pairs",
     "proportions",
     "render",

@@ -29,6 +29,7 @@ def effects(
     interval: "IntervalKind" = "equal-tailed",
     part: Literal["levels", "shares", "interactions"] = "levels",
     label: str | None = None,
+    width: float | None = None,
 ) -> str:
     """A table of `Fit.effects`. Its caption names the factors that are confounded.
 
@@ -36,16 +37,12 @@ def effects(
     ----------
     fit : Fit
         Fitted with `factors=`.
-    format, label
+    format, label, width
         As in `render`.
     level, interval
         As in `Fit.summary`.
     part : {"levels", "shares", "interactions"}
         Which of its tables.
-
-    Returns
-    -------
-    str
     """
     from bayesrank.posterior import effects as analysis
     from bayesrank.posterior.fit import Fit, state_of
@@ -58,4 +55,4 @@ def effects(
         raise InputError("This fit has no interactions. Fit with `interactions=` to get them.")
     table = in_words(to_text_table(analysis.without_idle_marks(frame)), level=level, own=_HEADINGS)
     caption = " ".join([_OPENINGS[part], found.caption, *found.notes])
-    return render_table(frame, table, format, caption, label)
+    return render_table(frame, table, caption, format, label, width)

@@ -1,160 +1,232 @@
-"""Tables in LaTeX. They need the package booktabs and no other."""
+"""Tables in LaTeX. They need the package booktabs and, where one is turned, graphicx."""
 
 import re
 import textwrap
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
 
 from bayesrank._core.formatting import MISSING
-from bayesrank.tables.latex_sizes import NORMAL, PAGE_HEIGHT, PAGE_WIDTH, SHRINKING, Type, ems
+from bayesrank.tables.latex_sizes import BOLDER, NORMAL, SHRINKING, TextBlock, Type, ems
 from bayesrank.tables.latex_text import escape_latex
-from bayesrank.tables.text_table import TextTable, stressed
+from bayesrank.tables.text_table import HEADER, TextTable
 
 # In characters.
-_LONGEST_HEADING, _CAPTION_LINE = 6, 70
+_LONGEST_HEADING = 6
 _BETWEEN = "\n\\par\\medskip\n"
-# Marks a number, never users' text, as bold on its way through the layout.
-_BOLD = "*"
+_PIECE = re.compile(r".+?(?:[ _/-]+|(?<=[a-z])(?=[A-Z])|$)")
+# Rows of two lines of numbers are set closer, with a little space after each.
+_STRETCH, _AFTER_STACKED, _AFTER_WRAPPED = 0.9, 1.5, 3.0
 
-Lines = list[str]
+
+@dataclass(frozen=True)
+class _Cell:
+    """Lines of LaTeX, and their width in ems."""
+
+    lines: list[str]
+    width: float
 
 
-def to_latex(table: TextTable, caption: str | None, label: str | None) -> str:
+@dataclass(frozen=True)
+class _Layout:
+    """One way to set a table. A `tight` one has spreads below their means, and narrow headings."""
+
+    table: TextTable
+    block: TextBlock
+    size: Type
+    tight: bool
+    caption: str | None
+
+    @cached_property
+    def cells(self) -> dict[int, list[_Cell]]:
+        """By row, with the header under `HEADER`."""
+        columns = range(len(self.table.header))
+        rows = {i: [self._cell(i, j) for j in columns] for i in range(len(self.table.rows))}
+        return {
+            HEADER: [self._heading(j, [row[j] for row in rows.values()]) for j in columns]
+        } | rows
+
+    @cached_property
+    def column_groups(self) -> list[list[int]]:
+        """Columns that do not fit go on in another group, under the same row names."""
+        size, n_labels = self.size, self.table.n_labels
+        columns = zip(*self.cells.values(), strict=True)
+        widths = [size.em * max(cell.width for cell in column) + size.gap for column in columns]
+        groups = [list(range(n_labels))]
+        for column in range(n_labels, len(widths)):
+            used = sum(widths[j] for j in groups[-1])
+            if len(groups[-1]) > n_labels and used + widths[column] > self.block.width + size.gap:
+                groups.append(list(range(n_labels)))
+            groups[-1].append(column)
+        return groups
+
+    @cached_property
+    def pages(self) -> list[list[tuple[list[int], list[int]]]]:
+        """The rows and the columns of each `tabular` in each float."""
+        pages: list[list[tuple[list[int], list[int]]]] = [[]]
+        room, last = self.block.height_below(self.caption), len(self.table.rows) - 1
+        # The totals stay with the last row that they add up.
+        tail = max(last - self.table.n_totals, 0)
+        chunks = [*([i] for i in range(tail)), list(range(tail, last + 1))]
+        for columns in self.column_groups:
+            frame = 3 * self.size.line + self._height(HEADER, columns)
+            for place, chunk in enumerate(chunks):
+                height = sum(self._height(i, columns) for i in chunk)
+                if full := height + frame * (place == 0) > room and bool(pages[-1]):
+                    pages.append([])
+                    room = self.block.height_below("continued")
+                if full or place == 0:
+                    pages[-1].append(([], columns))
+                    room -= frame
+                pages[-1][-1][0].extend(chunk)
+                room -= height
+        return pages
+
+    def tabular(self, rows: list[int], columns: list[int]) -> str:
+        """These rows and columns, under their headings."""
+        sides = {j: "r" if self.table.numeric[j] else "l" for j in columns}
+        lines = [rf"\begin{{tabular}}{{@{{}}{''.join(sides.values())}@{{}}}}", r"\toprule"]
+        for i in [HEADER, *rows]:
+            if i == len(self.table.rows) - self.table.n_totals:
+                lines.append(r"\midrule")
+            anchor, space = ("b", 0) if i == HEADER else ("t", self._space_after(i, columns))
+            line = " & ".join(_stacked(self.cells[i][j].lines, sides[j], anchor) for j in columns)
+            lines.append(line + r" \\" + rf" \addlinespace[{space:g}pt]" * bool(space))
+            lines += [r"\midrule"] * (i == HEADER)
+        return "\n".join([*lines, r"\bottomrule", r"\end{tabular}"])
+
+    @property
+    def stacks(self) -> bool:
+        """Whether cells have two lines of numbers."""
+        return self.tight and bool(self.table.spreads)
+
+    def _height(self, row: int, columns: list[int]) -> float:
+        n_lines = max((len(self.cells[row][j].lines) for j in columns), default=0)
+        line = self.size.line * (_STRETCH if self.stacks else 1)
+        return n_lines * line + self._space_after(row, columns)
+
+    def _space_after(self, row: int, columns: list[int]) -> float:
+        wraps = any(len(self.cells[row][j].lines) > 1 for j in columns)
+        return wraps * (_AFTER_STACKED if self.stacks else _AFTER_WRAPPED)
+
+    def _heading(self, column: int, below: list[_Cell]) -> _Cell:
+        table = self.table
+        name, bold = table.header[column], (HEADER, column) in table.bold
+        if self.tight:
+            room = max((cell.width for cell in below), default=0) / (BOLDER if bold else 1)
+            return _text(_at_joints(name, room), bold)
+        words = [*name.split(), *(row[column] for row in table.rows)]
+        width = min(max([_LONGEST_HEADING, len(name) // 4, *map(len, words)]), table.longest_cell)
+        return _text(_wrapped(name, width), bold)
+
+    def _cell(self, row: int, column: int) -> _Cell:
+        table, place = self.table, (row, column)
+        text, bold = table.rows[row][column], place in table.bold
+        if not table.numeric[column]:
+            return _text(_wrapped(text, table.longest_cell), bold)
+        short = bool(table.spreads)
+        first, width = _number(text, short), ems(text, short) * (BOLDER if bold else 1)
+        first = rf"\textbf{{\boldmath {first}}}" if bold else first
+        sign = rf"\makebox[1em][r]{{{_sign(table, place)}}}" * ((0, column) in table.signs)
+        if place not in table.spreads:
+            return _Cell([first + sign], width + bool(sign))
+        second, more = _number(table.spreads[place], short), ems(f"±{table.spreads[place]}", short)
+        if self.tight:
+            return _Cell([first + sign, rf"$\pm${second}"], max(width + bool(sign), more))
+        return _Cell([rf"{first}\,$\pm$\,{second}{sign}"], width + more + 0.4 + bool(sign))
+
+
+def to_latex(table: TextTable, caption: str | None, label: str | None, width: float | None) -> str:
     """A `tabular`, in a `table` float if it has a caption.
 
-    Long names wrap, and a wide float takes smaller type. Columns that still do not fit go on below,
-    under the same row names, and a float that is too long goes on in another.
+    Long names wrap, and a wide float takes smaller type. With a `width`, in inches, it is then set
+    tight, and then turned. Columns that still do not fit go on below, and a float that is too long
+    goes on in another.
     """
-    header = [_wrapped(name, _heading_width(table, j)) for j, name in enumerate(table.header)]
-    cells = stressed(table, table.rows, _BOLD + "%s")
-    rows = [[_wrapped(cell, table.longest_cell) for cell in row] for row in cells]
-    size, groups = _fitted([header, *rows], table.n_labels, floats=bool(caption))
+    layouts = list(_layouts(table, caption, width))
+    whole = [layout for layout in layouts if len(layout.column_groups) == 1]
+    upright = [layout for layout in whole if not layout.block.turned]
+    layout = (whole or layouts)[0]
+    if width is not None and whole:
+        # Upright, type shrinks to keep a single float. Turned, each float takes a whole page.
+        single = [one for one in upright if len(one.pages) == 1]
+        layout = (single or upright or [min(whole, key=lambda one: len(one.pages))])[0]
     if not caption:
-        return (
-            _BETWEEN.join(_tabular(header, rows, group, table.numeric) for group in groups) + "\n"
-        )
-    caption_height = NORMAL.line * (2 + len(caption) / _CAPTION_LINE)
-    page_lines = max(PAGE_HEIGHT - caption_height, PAGE_HEIGHT / 4) / size.line
-    pages: list[list[str]] = []
-    room = 0.0
-    for columns in groups:
-        for part in _row_groups(header, rows, columns, page_lines):
-            height = _height([header, *part], columns)
-            if height > room:
-                pages.append([])
-                room = page_lines
-            pages[-1].append(_tabular(header, part, columns, table.numeric))
-            room -= height
+        rows = list(range(len(table.rows)))
+        return _BETWEEN.join(layout.tabular(rows, group) for group in layout.column_groups) + "\n"
+    heading = rf"\caption{{{escape_latex(' '.join(caption.splitlines()))}}}"
+    heading += rf"\label{{{label}}}" if label else ""
     return "".join(
-        _float(page, size, caption, label, continued=n > 0) for n, page in enumerate(pages)
+        _float(layout, page, r"\tablename~\thetable, continued.\par" if number else heading)
+        for number, page in enumerate(layout.pages)
     )
 
 
-def _heading_width(table: TextTable, column: int) -> int:
-    words = [*table.header[column].split(), *(row[column] for row in table.rows)]
-    return min(
-        max([_LONGEST_HEADING, len(table.header[column]) // 4, *map(len, words)]),
-        table.longest_cell,
-    )
+def _layouts(table: TextTable, caption: str | None, width: float | None) -> Iterator[_Layout]:
+    """From the plainest."""
+    block, stated = TextBlock.of_width(width), width is not None
+    blocks = [block, block.turn()] if stated and caption else [block]
+    sizes = SHRINKING if caption else [NORMAL]
+    for room, tight, size in product(blocks, (False, True) if stated else (False,), sizes):
+        yield _Layout(table, room, size, tight, caption)
 
 
-def _wrapped(text: str, width: int) -> Lines:
-    return (
-        [text] if len(text) <= width else textwrap.wrap(text, width, break_on_hyphens=False) or [""]
-    )
-
-
-def _fitted(rows: list[list[Lines]], n_labels: int, floats: bool) -> tuple[Type, list[list[int]]]:
-    """The type and the groups of columns. Type shrinks only if that keeps the table whole."""
-    widths = [
-        max(ems(line) for cell in column for line in cell) for column in zip(*rows, strict=True)
+def _float(layout: _Layout, page: list[tuple[list[int], list[int]]], heading: str) -> str:
+    block, stretch = layout.block, rf"\renewcommand{{\arraystretch}}{{{_STRETCH}}}" * layout.stacks
+    lines = [
+        r"\centering",
+        heading,
+        rf"\smallskip{layout.size.commands}{stretch}",
+        _BETWEEN.join(layout.tabular(rows, columns) for rows, columns in page),
     ]
-    choices = [
-        (size, _column_groups([size.em * width + size.gap for width in widths], n_labels, size))
-        for size in (SHRINKING if floats else [NORMAL])
-    ]
-    return min(choices, key=lambda choice: len(choice[1]) > 1)
+    if block.turned:
+        opening = rf"\centering\rotatebox{{90}}{{\begin{{minipage}}{{{block.width:g}pt}}"
+        lines = [opening, *lines, r"\end{minipage}}"]
+    kind = "table*" if block.spans_columns else "table"
+    return "\n".join([rf"\begin{{{kind}}}[htbp]", *lines, rf"\end{{{kind}}}"]) + "\n"
 
 
-def _column_groups(widths: list[float], n_labels: int, size: Type) -> list[list[int]]:
-    groups = [list(range(n_labels))]
-    for column in range(n_labels, len(widths)):
-        used = sum(widths[j] for j in groups[-1])
-        if len(groups[-1]) > n_labels and used + widths[column] > PAGE_WIDTH + size.gap:
-            groups.append(list(range(n_labels)))
-        groups[-1].append(column)
-    return groups
+def _wrapped(text: str, width: int) -> list[str]:
+    if len(text) <= width:
+        return [text]
+    return textwrap.wrap(text, width, break_on_hyphens=False) or [""]
 
 
-def _row_groups(
-    header: list[Lines], rows: list[list[Lines]], columns: list[int], page_lines: float
-) -> list[list[list[Lines]]]:
-    groups: list[list[list[Lines]]] = [[]]
-    for row in rows:
-        if groups[-1] and _height([header, *groups[-1], row], columns) > page_lines:
-            groups.append([])
-        groups[-1].append(row)
-    return groups
+def _at_joints(name: str, room: float) -> list[str]:
+    """Break a name that is wider than `room` ems, after a separator or before a capital."""
+    lines = [""]
+    for piece in _PIECE.findall(name):
+        if lines[-1] and ems((lines[-1] + piece).strip()) > room:
+            lines.append("")
+        lines[-1] += piece
+    return [line.strip() for line in lines]
 
 
-def _height(rows: list[list[Lines]], columns: list[int]) -> float:
-    """In lines, with the rules and the space after rows that wrap."""
-    lines = [max((len(row[j]) for j in columns), default=0) for row in rows]
-    return 3 + sum(lines) + 0.4 * sum(count > 1 for count in lines)
+def _text(lines: list[str], bold: bool) -> _Cell:
+    template = r"\textbf{%s}" if bold else "%s"
+    width = max(map(ems, lines)) * (BOLDER if bold else 1)
+    return _Cell([template % escape_latex(line) for line in lines], width)
 
 
-def _tabular(
-    header: list[Lines], rows: list[list[Lines]], columns: list[int], numeric: list[bool]
-) -> str:
-    sides = {j: "r" if numeric[j] else "l" for j in columns}
-    headings = [_stacked(header[j], sides[j], "b") for j in columns]
-    body = [
-        [_number(row[j][0]) if numeric[j] else _stacked(row[j], "l", "t") for j in columns]
-        for row in rows
-    ]
-    wraps = [any(len(row[j]) > 1 for j in columns) for row in rows]
-    ends = [r" \\ \addlinespace[3pt]" if wrapped else r" \\" for wrapped in wraps]
-    return "\n".join(
-        [
-            rf"\begin{{tabular}}{{@{{}}{''.join(sides.values())}@{{}}}}",
-            r"\toprule",
-            " & ".join(headings) + r" \\",
-            r"\midrule",
-            *(" & ".join(cells) + end for cells, end in zip(body, ends, strict=True)),
-            r"\bottomrule",
-            r"\end{tabular}",
-        ]
-    )
-
-
-def _stacked(lines: Lines, side: str, anchor: str) -> str:
-    text = r"\\".join(map(escape_latex, lines))
+def _stacked(lines: list[str], side: str, anchor: str) -> str:
     if len(lines) == 1:
-        return text
+        return lines[0]
+    text = r"\\".join(lines)
     return rf"\begin{{tabular}}[{anchor}]{{@{{}}{side}@{{}}}}{text}\end{{tabular}}"
 
 
-def _number(text: str) -> str:
-    if text.startswith(_BOLD):
-        return rf"\textbf{{\boldmath {_number(text[1:])}}}"
-    if re.fullmatch(r"[\d.,]*", text) or text == MISSING:
+def _sign(table: TextTable, place: tuple[int, int]) -> str:
+    sign = table.signs.get(place)
+    return f"${sign.replace('−', '-')}$" if sign else ""
+
+
+def _number(text: str, short: bool) -> str:
+    """Powers of ten are written out, or if `short` as 1.2e-04."""
+    if re.fullmatch(r"[\d.,/]*", text) or text == MISSING:
         return escape_latex(text)
-    text = re.sub(r"e\+?(-?)0*(\d+)", r"{\\times}10^{\1\2}", text.replace(",", "{,}"))
+    text = text.replace(",", "{,}")
+    if short:
+        text = re.sub(r"e([-+])", r"\\mathrm{e}{\1}", text)
+    text = re.sub(r"e\+?(-?)0*(\d+)", r"{\\times}10^{\1\2}", text)
     return "$" + text.replace("inf", r"\infty").replace("<", "{<}").replace(">", "{>}") + "$"
-
-
-def _float(
-    tabulars: list[str], size: Type, caption: str, label: str | None, *, continued: bool
-) -> str:
-    if continued:
-        heading = r"\tablename~\thetable, continued.\par"
-    else:
-        heading = rf"\caption{{{escape_latex(' '.join(caption.splitlines()))}}}"
-        heading += rf"\label{{{label}}}" if label else ""
-    lines = [
-        r"\begin{table}[htbp]",
-        r"\centering",
-        heading,
-        rf"\smallskip{size.commands}",
-        _BETWEEN.join(tabulars),
-        r"\end{table}",
-    ]
-    return "\n".join(lines) + "\n"

@@ -1,12 +1,16 @@
 """How wide a LaTeX table will be, estimated for Computer Modern, which is a wide typeface."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-# In points: the text block of the standard article class.
-PAGE_WIDTH, PAGE_HEIGHT = 345.0, 550.0
+# In inches: the text block of the standard article class, rounded down.
+ARTICLE_WIDTH = 4.75
+BOLDER = 1.15
+_POINTS_PER_INCH = 72.27
+# In points: the width of a character of a caption, on average.
+_CHARACTER = 4.9
 _NARROW, _WIDE = set(".,:;'!|()[]iljftrI -"), set("mwMW%<>=+@&#_")
-_POWER_OF_TEN = re.compile(r"\*?[<-]?[\d.]+e[-+]\d+")
+_POWER_OF_TEN = re.compile(r"[<-]?[\d.]+e[-+]\d+")
 
 
 @dataclass(frozen=True)
@@ -19,6 +23,33 @@ class Type:
     gap: float
 
 
+@dataclass(frozen=True)
+class TextBlock:
+    """The room for a float, in points. If it is `turned`, its width runs up the page."""
+
+    width: float
+    height: float
+    spans_columns: bool = False
+    turned: bool = False
+
+    @classmethod
+    def of_width(cls, inches: float | None) -> "TextBlock":
+        """The article class's by default. A journal's page, with its two columns, is taller."""
+        if inches is None:
+            return cls(345, 550)
+        height = 550 if 3.6 < inches <= 6.6 else 620
+        return cls(inches * _POINTS_PER_INCH, height, spans_columns=inches > 3.6)
+
+    def turn(self) -> "TextBlock":
+        """The same room, seen sideways."""
+        return replace(self, width=self.height - 10, height=self.width, turned=True)
+
+    def height_below(self, caption: str | None) -> float:
+        """What a caption leaves."""
+        n_lines = 2 + len(caption or "") * _CHARACTER / self.width
+        return max(self.height - NORMAL.line * n_lines, self.height / 4)
+
+
 NORMAL = Type("", 10, 12, 12)
 SHRINKING = (
     Type(r"\small\setlength{\tabcolsep}{4pt}", 9.25, 11, 8),
@@ -27,14 +58,15 @@ SHRINKING = (
 )
 
 
-def ems(text: str) -> float:
-    """About the width of a cell's line, before it is escaped."""
-    if _POWER_OF_TEN.fullmatch(text):
-        return sum(map(_em, text)) + 1.3
-    return sum(map(_em, text))
+def ems(text: str, short: bool = False) -> float:
+    """About the width of a cell's line, before it is escaped. `short` powers stay as 1.2e-04."""
+    power = 0.3 if short else 1.3
+    return sum(map(_em, text)) + power * bool(_POWER_OF_TEN.fullmatch(text.removeprefix("±")))
 
 
 def _em(character: str) -> float:
+    if character == ".":
+        return 0.29
     if character in _NARROW:
         return 0.36
     if character in _WIDE or not character.isascii():

@@ -6,7 +6,7 @@ imported on use, since printing a frame must not wait for SciPy.
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
@@ -25,9 +25,14 @@ from bayesrank._core.validation import check_choice
 from bayesrank.data.results import Results
 from bayesrank.data.selection import as_list
 from bayesrank.tables.headings import in_words
-from bayesrank.tables.rendering import render_table
-from bayesrank.tables.score_tables import descriptive_table, instance_table
-from bayesrank.tables.text_table import to_text_table
+from bayesrank.tables.rendering import Highlight, render_table
+from bayesrank.tables.score_tables import (
+    ScoreMatrix,
+    descriptive_table,
+    instance_table,
+    require_results,
+)
+from bayesrank.tables.text_table import TextTable, to_text_table
 
 if TYPE_CHECKING:
     from bayesrank.baselines.arrays.outcomes import TestResult
@@ -63,22 +68,20 @@ def summary(
     interval: "IntervalKind" = "equal-tailed",
     columns: Sequence[str] | None = None,
     label: str | None = None,
+    width: float | None = None,
+    highlight: Highlight = None,
 ) -> str:
     """Each algorithm's probability of being best, beside what was observed.
 
     Parameters
     ----------
     fit : Fit
-    format, label
+    format, label, width, highlight
         As in `render`.
     level, interval
         As in `Fit.summary`.
     columns : list of str, optional
         Those of `Fit.summary` to show. By default all in CSV and JSON, and else seven.
-
-    Returns
-    -------
-    str
     """
     frame = _checked_fit(fit).summary(level=level, interval=interval)
     usual = frame.columns if format in {"csv", "json"} else _SUMMARY
@@ -91,9 +94,8 @@ def summary(
     caption = fit.caption(
         level=level if {"ci_low", "ci_high"} & {*chosen} else None, interval=interval
     )
-    return _render(
-        frame[chosen], format, " ".join(["Summary of", caption, *meanings]), label, level
-    )
+    parts = _in_words(frame[chosen], " ".join(["Summary of", caption, *meanings]), level)
+    return render_table(*parts, format, label, width, highlight)
 
 
 def pairs(
@@ -104,22 +106,20 @@ def pairs(
     interval: "IntervalKind" = "equal-tailed",
     control: str | None = None,
     label: str | None = None,
+    width: float | None = None,
+    highlight: Highlight = None,
 ) -> str:
     """The probability that one algorithm beats another, beside their wins, ties and losses.
 
     Parameters
     ----------
     fit : Fit
-    format, label
+    format, label, width, highlight
         As in `render`.
     level, interval
         As in `Fit.pairwise`.
     control : str, optional
         Show this algorithm against each other. By default each pair stands once, the better first.
-
-    Returns
-    -------
-    str
     """
     frame, order = _checked_fit(fit).pairwise(level=level, interval=interval), fit.prob_best().index
     first, second = (order.get_indexer(frame.index.get_level_values(end)) for end in (0, 1))
@@ -132,7 +132,7 @@ def pairs(
         f"weight. Wins, ties and losses are observed, in {plural(fit.unit)}. The win rate counts "
         "a tie as half, and its interval is the Bayesian bootstrap's, free of the model."
     )
-    return _render(frame, format, caption, label, level)
+    return render_table(*_in_words(frame, caption, level), format, label, width, highlight)
 
 
 def tests(
@@ -140,6 +140,8 @@ def tests(
     *,
     format: str = "latex",
     label: str | None = None,
+    width: float | None = None,
+    highlight: Highlight = None,
 ) -> str:
     """The outcome of classical tests.
 
@@ -148,12 +150,8 @@ def tests(
     outcome : PostHocResult, TestResult, list of TestResult, pandas.DataFrame or Results
         What a function of `bayesrank.baselines` returned. On results, `baselines.posthoc` runs
         with its defaults.
-    format, label
+    format, label, width, highlight
         As in `render`.
-
-    Returns
-    -------
-    str
     """
     from bayesrank.baselines.pairs.post_hoc import PostHocResult, posthoc
 
@@ -164,7 +162,7 @@ def tests(
         frame, caption = outcome, _caption_of(outcome)
     else:
         frame, caption = _test_rows(outcome)
-    return _render(frame, format, caption, label)
+    return render_table(*_in_words(frame, caption), format, label, width, highlight)
 
 
 def scores(
@@ -175,7 +173,10 @@ def scores(
     per_instance: bool = False,
     combine_runs: "CombineRuns" = None,
     missing: "Missing" = "skip",
+    tolerance: float = 0.0,
     label: str | None = None,
+    width: float | None = None,
+    highlight: Highlight = None,
 ) -> str:
     """Descriptive statistics of each algorithm's scores, or its score on each instance.
 
@@ -184,34 +185,37 @@ def scores(
     Parameters
     ----------
     results : Results
-    format, label
+    format, label, width, highlight
         As in `render`.
-    by, combine_runs, missing
+    by, combine_runs, missing, tolerance
         As in `baselines.describe`.
     per_instance : bool
         Whether to give a row per instance and a column per algorithm, with each row's best in
         bold. Normalised scores stand beside their reference values.
-
-    Returns
-    -------
-    str
     """
     from bayesrank.baselines.estimates import describe
 
-    if not isinstance(results, Results):
-        raise InputError(f"Got a {type(results).__name__}. Give results, such as `fit.results`.")
+    require_results(results)
     if per_instance:
         if by is not None or combine_runs == "pool":
             raise InputError("A row per instance takes no `by=`, and cannot pool runs.")
-        frame, table, caption = instance_table(results, combine_runs or "mean", missing)
-        return render_table(frame, table, format, caption, label)
-    frame = describe(results, by=by, combine_runs=combine_runs, missing=missing)
+        matrix = ScoreMatrix.of(results, combine_runs or "mean", missing, tolerance)
+        return render_table(*instance_table(matrix), format, label, width, highlight)
+    frame = describe(
+        results, by=by, combine_runs=combine_runs, missing=missing, tolerance=tolerance
+    )
     narrow, caption = _narrowed(frame, _caption_of(frame))
-    return render_table(frame, in_words(descriptive_table(narrow)), format, caption, label)
+    table = in_words(descriptive_table(narrow))
+    return render_table(frame, table, caption, format, label, width, highlight)
 
 
 def proportions(
-    alpha: float = 0.05, max_n: int = 15, *, format: str = "latex", label: str | None = None
+    alpha: float = 0.05,
+    max_n: int = 15,
+    *,
+    format: str = "latex",
+    label: str | None = None,
+    width: float | None = None,
 ) -> str:
     """The counts of successes that are significant by Taillard's test.
 
@@ -222,12 +226,8 @@ def proportions(
     ----------
     alpha, max_n
         As in `baselines.proportion_table`.
-    format, label
+    format, label, width
         As in `render`.
-
-    Returns
-    -------
-    str
     """
     from bayesrank.baselines.arrays.rate_tables import proportion_table
 
@@ -237,7 +237,7 @@ def proportions(
     table = replace(to_text_table(frame), longest_cell=15)
     header = [*table.header[: table.n_labels], *(f"n = {n}" for n in frame.columns)]
     caption = f"{_caption_of(frame)} More successes are better."
-    return render_table(frame, replace(table, header=header), format, caption, label)
+    return render_table(frame, replace(table, header=header), caption, format, label, width)
 
 
 def _checked_fit(fit: "Fit") -> "Fit":
@@ -248,11 +248,11 @@ def _checked_fit(fit: "Fit") -> "Fit":
     return fit
 
 
-def _render(
-    frame: pd.DataFrame, format: str, caption: str, label: str | None, level: float | None = None
-) -> str:
+def _in_words(
+    frame: pd.DataFrame, caption: str, level: float | None = None
+) -> tuple[pd.DataFrame, TextTable, str]:
     narrow, caption = _narrowed(frame, caption)
-    return render_table(frame, in_words(to_text_table(narrow), level=level), format, caption, label)
+    return frame, in_words(to_text_table(narrow), level=level), caption
 
 
 def _narrowed(frame: pd.DataFrame, caption: str) -> tuple[pd.DataFrame, str]:
@@ -289,7 +289,7 @@ def _posthoc_caption(test: "PostHocResult") -> str:
     return " ".join([*sentences, *test.notes])
 
 
-def _test_rows(given: Any) -> tuple[pd.DataFrame, str]:
+def _test_rows(given: object) -> tuple[pd.DataFrame, str]:
     from bayesrank.baselines.arrays.outcomes import TestResult
 
     outcomes = list(given) if isinstance(given, Iterable) else [given]

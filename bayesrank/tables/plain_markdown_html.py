@@ -6,7 +6,7 @@ import textwrap
 import unicodedata
 
 from bayesrank._core.formatting import visible
-from bayesrank.tables.text_table import TextTable, stressed
+from bayesrank.tables.text_table import TextTable, dressed
 
 # An underscore between two letters or digits is never emphasis, and reads better bare.
 _MARKDOWN = re.compile(r"[\\`*\[\]<>|$~&^{}]|(?<![^\W_])_|_(?![^\W_])")
@@ -15,8 +15,7 @@ _CAPTION_WIDTH = 100
 
 def to_plain(table: TextTable, caption: str | None) -> str:
     """Columns aligned with spaces, under the caption."""
-    body = stressed(table, table.rows, "%s*", "%s ")
-    rows = _aligned([list(map(visible, row)) for row in [table.header, *body]], table.numeric)
+    rows = _aligned(dressed(table, lambda text, _: visible(text), "%s*", "%s "), table.numeric)
     lines = ["  ".join(row).rstrip() for row in rows]
     if caption:
         wrapped = [
@@ -29,15 +28,8 @@ def to_plain(table: TextTable, caption: str | None) -> str:
 
 def to_markdown(table: TextTable, caption: str | None) -> str:
     """A pipe table, under the caption."""
-    body = [
-        [
-            cell if numeric else _escape_markdown(cell)
-            for cell, numeric in zip(row, table.numeric, strict=True)
-        ]
-        for row in table.rows
-    ]
-    header = [_escape_markdown(name).ljust(3) for name in table.header]
-    header, *body = _aligned([header, *stressed(table, body, "**%s**")], table.numeric)
+    header, *body = dressed(table, _escape_markdown, "**%s**")
+    header, *body = _aligned([[name.ljust(3) for name in header], *body], table.numeric)
     rule = [
         ":".rjust(_width(name), "-") if numeric else ":".ljust(_width(name), "-")
         for name, numeric in zip(header, table.numeric, strict=True)
@@ -55,13 +47,11 @@ def to_html(table: TextTable, caption: str | None) -> str:
         side = 'class="number" align="right"' if table.numeric[column] else 'align="left"'
         return f"<{tag}{attributes} {side}>{text}</{tag}>"
 
-    names, *rows = (
-        [html.escape(visible(text)) for text in row] for row in [table.header, *table.rows]
-    )
+    names, *rows = dressed(table, lambda text, _: html.escape(visible(text)), "<strong>%s</strong>")
     header = "".join(cell(name, column, "col") for column, name in enumerate(names))
     body = [
         "".join(cell(text, j, "row" if j < table.n_labels else None) for j, text in enumerate(row))
-        for row in stressed(table, rows, "<strong>%s</strong>")
+        for row in rows
     ]
     # Notebooks would otherwise typeset a name such as $cost$ as mathematics.
     lines = ['<table class="bayesrank tex2jax_ignore mathjax_ignore">']
@@ -71,8 +61,8 @@ def to_html(table: TextTable, caption: str | None) -> str:
     return "\n".join([*lines, "</tbody>", "</table>"]) + "\n"
 
 
-def _escape_markdown(text: str) -> str:
-    return _MARKDOWN.sub(r"\\\g<0>", visible(text))
+def _escape_markdown(text: str, is_number: bool = False) -> str:
+    return text if is_number else _MARKDOWN.sub(r"\\\g<0>", visible(text))
 
 
 def _aligned(rows: list[list[str]], numeric: list[bool]) -> list[list[str]]:

@@ -1,15 +1,21 @@
 """Any frame in any format."""
 
 import re
+from collections.abc import Iterable
+from numbers import Real
+from typing import TypeAlias
 
 import pandas as pd
 
 from bayesrank._core.errors import InputError
 from bayesrank._core.validation import check_choice
+from bayesrank.data.selection import as_list
 from bayesrank.tables.csv_json import to_csv, to_json
 from bayesrank.tables.latex import to_latex
 from bayesrank.tables.plain_markdown_html import to_html, to_markdown, to_plain
 from bayesrank.tables.text_table import TextTable, to_text_table
+
+Highlight: TypeAlias = str | Iterable[str] | None
 
 _FOR_PROGRAMS = {"csv": to_csv, "json": to_json}
 _FOR_READING = {"table": to_plain, "markdown": to_markdown, "html": to_html}
@@ -21,8 +27,10 @@ def render(
     format: str,
     caption: str | None = None,
     label: str | None = None,
+    width: float | None = None,
+    highlight: Highlight = None,
 ) -> str:
-    """A frame as a table, with its index first.
+    """A frame as a table, with its index first and a newline at its end.
 
     Parameters
     ----------
@@ -35,11 +43,11 @@ def render(
         Plain text, which is escaped as the names are. With a caption, a LaTeX table floats.
     label : str, optional
         The key by which LaTeX refers to that float, such as "tab:summary".
-
-    Returns
-    -------
-    str
-        The table, ending in a newline.
+    width : float, optional
+        The room for a LaTeX table in inches, such as 3.35 for a column or 7 for a page. To stay
+        whole in it, a table may then be turned on its side, which needs the package graphicx.
+    highlight : str or list of str, optional
+        Names of rows or columns, such as your algorithm's, to set in bold.
 
     Examples
     --------
@@ -55,25 +63,29 @@ def render(
         raise InputError(
             f"Cannot render a {type(frame).__name__}. Give a DataFrame, such as `fit.summary()`."
         )
-    return render_table(frame, None, format, caption, label)
+    return render_table(frame, None, caption, format, label, width, highlight)
 
 
 def render_table(
     frame: pd.DataFrame,
     table: TextTable | None,
-    format: str,
     caption: str | None,
-    label: str | None,
+    format: str,
+    label: str | None = None,
+    width: float | None = None,
+    highlight: Highlight = None,
 ) -> str:
     """The frame for programs, and for readers the table, which by default is the frame's own."""
     check_choice("format", format, [*_FOR_READING, "latex", *_FOR_PROGRAMS])
     if label is not None and not (caption and re.fullmatch(r"[\w:.-]+", str(label), re.ASCII)):
         raise InputError(f"`label=` is {label!r}. Give a key such as 'tab:summary', and a caption.")
+    if width is not None and not (isinstance(width, Real) and 1.5 <= float(width) <= 20):
+        raise InputError(f"`width=` is {width!r}. Give inches, such as 3.35 or 7, from 1.5 to 20.")
     if format in _FOR_PROGRAMS:
         return _FOR_PROGRAMS[format](frame)
     table = table or to_text_table(frame)
-    return (
-        to_latex(table, caption, label)
-        if format == "latex"
-        else _FOR_READING[format](table, caption)
-    )
+    for name in [] if highlight is None else as_list(highlight):
+        table = table.highlighting(str(name))
+    if format == "latex":
+        return to_latex(table, caption, label, width)
+    return _FOR_READING[format](table, caption)

@@ -1,10 +1,15 @@
 """A frame laid out as rows of text, which each format for reading then dresses."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
+from bayesrank._core.errors import unknown_name
 from bayesrank._core.formatting import MISSING, format_frame
+
+# The row of a place in the header.
+HEADER = -1
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -12,6 +17,7 @@ class TextTable:
     """The first `n_labels` columns name the rows. `numeric` columns hold no users' text.
 
     `bold` holds the (row, column) of cells to stress. LaTeX wraps text past `longest_cell`.
+    `spreads` follow their cells after a ±, and then `signs`. The last `n_totals` rows sum up.
     """
 
     header: list[str]
@@ -20,18 +26,38 @@ class TextTable:
     n_labels: int
     bold: frozenset[tuple[int, int]] = frozenset()
     longest_cell: int = 28
+    spreads: Mapping[tuple[int, int], str] = field(default_factory=dict)
+    signs: Mapping[tuple[int, int], str] = field(default_factory=dict)
+    n_totals: int = 0
+
+    def highlighting(self, name: str) -> "TextTable":
+        """The table with this name in bold: as a heading, or else wherever it names a row."""
+        heads = {(HEADER, j): text for j, text in enumerate(self.header) if j >= self.n_labels}
+        labels = {(i, j): row[j] for i, row in enumerate(self.rows) for j in range(self.n_labels)}
+        for texts in (heads, labels):
+            if places := {place for place, text in texts.items() if text == name}:
+                return replace(self, bold=self.bold | places)
+        raise unknown_name(
+            "row or column", name, dict.fromkeys([*heads.values(), *labels.values()])
+        )
 
 
-def stressed(
-    table: TextTable, rows: list[list[str]], bold: str, plain: str = "%s"
+def dressed(
+    table: TextTable, escape: Callable[[str, bool], str], bold: str, plain: str = "%s"
 ) -> list[list[str]]:
-    """Put the table's cells, once escaped as `rows`, into one of two templates."""
-    if not table.bold:
-        return rows
-    return [
-        [(bold if (i, j) in table.bold else plain) % cell for j, cell in enumerate(row)]
-        for i, row in enumerate(rows)
-    ]
+    """The header and the rows, each cell in one of two templates.
+
+    `escape` takes a cell's text, and whether it is a number.
+    """
+
+    def cell(place: tuple[int, int], text: str) -> str:
+        text = escape(text, table.numeric[place[1]] and place[0] != HEADER)
+        text = (bold if place in table.bold else plain if table.bold else "%s") % text
+        spread = f"± {table.spreads[place]}" if place in table.spreads else ""
+        return " ".join(filter(None, [text, spread, table.signs.get(place)]))
+
+    rows = enumerate([table.header, *table.rows], HEADER)
+    return [[cell((i, j), text) for j, text in enumerate(row)] for i, row in rows]
 
 
 def index_levels(frame: pd.DataFrame) -> list[pd.Index]:
