@@ -1,4 +1,4 @@
-"""Build with `sphinx-build -W docs docs/_build`. It needs no network and runs no notebook."""
+"""Build with `sphinx-build -W docs docs/_build`. It draws the gallery, but runs no notebook."""
 
 import sys
 from pathlib import Path
@@ -13,6 +13,7 @@ release = __version__
 language = "en_GB"
 
 extensions = [
+    "matplotlib.sphinxext.plot_directive",
     "myst_nb",
     "sphinx.ext.autodoc",
     "sphinx.ext.napoleon",
@@ -28,6 +29,10 @@ myst_heading_anchors = 4
 nb_execution_mode = "off"
 highlight_language = "text"
 smartquotes_action = "D"  # quoted option values must stay valid Python
+
+plot_formats = ["svg"]
+plot_include_source = True
+plot_html_show_formats = plot_html_show_source_link = False
 
 default_role = "literal"
 autodoc_default_options = {"members": True}

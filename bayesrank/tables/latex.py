@@ -15,6 +15,7 @@ from bayesrank.tables.text_table import HEADER, TextTable
 # In characters.
 _LONGEST_HEADING = 6
 _BETWEEN = "\n\\par\\medskip\n"
+_POWER = re.compile(r"e\+?(-?)0*(\d+)")
 _PIECE = re.compile(r".+?(?:[ _/-]+|(?<=[a-z])(?=[A-Z])|$)")
 # Rows of two lines of numbers are set closer, with a little space after each.
 _STRETCH, _AFTER_STACKED, _AFTER_WRAPPED = 0.9, 1.5, 3.0
@@ -125,13 +126,15 @@ class _Layout:
         text, bold = table.rows[row][column], place in table.bold
         if not table.numeric[column]:
             return _text(_wrapped(text, table.longest_cell), bold)
-        short = bool(table.spreads)
-        first, width = _number(text, short), ems(text, short) * (BOLDER if bold else 1)
+        short = self.tight or bool(table.spreads)
+        first, width = _number(text, short)
+        width *= BOLDER if bold else 1
         first = rf"\textbf{{\boldmath {first}}}" if bold else first
         sign = rf"\makebox[1em][r]{{{_sign(table, place)}}}" * ((0, column) in table.signs)
         if place not in table.spreads:
             return _Cell([first + sign], width + bool(sign))
-        second, more = _number(table.spreads[place], short), ems(f"±{table.spreads[place]}", short)
+        second, more = _number(table.spreads[place], short)
+        more += ems("±")
         if self.tight:
             return _Cell([first + sign, rf"$\pm${second}"], max(width + bool(sign), more))
         return _Cell([rf"{first}\,$\pm$\,{second}{sign}"], width + more + 0.4 + bool(sign))
@@ -221,12 +224,16 @@ def _sign(table: TextTable, place: tuple[int, int]) -> str:
     return f"${sign.replace('−', '-')}$" if sign else ""
 
 
-def _number(text: str, short: bool) -> str:
-    """Powers of ten are written out, or if `short` as 1.2e-04."""
+def _number(text: str, short: bool) -> tuple[str, float]:
+    """The LaTeX and its width. Powers of ten are written out, or if `short` as 1.2e-4."""
     if re.fullmatch(r"[\d.,/]*", text) or text == MISSING:
-        return escape_latex(text)
-    text = text.replace(",", "{,}")
+        return escape_latex(text), ems(text)
     if short:
-        text = re.sub(r"e([-+])", r"\\mathrm{e}{\1}", text)
-    text = re.sub(r"e\+?(-?)0*(\d+)", r"{\\times}10^{\1\2}", text)
-    return "$" + text.replace("inf", r"\infty").replace("<", "{<}").replace(">", "{>}") + "$"
+        text = _POWER.sub(r"e\1\2", text)
+        latex, more = text.replace("e-", r"\mbox{e--}"), 0.15
+        latex = re.sub(r"e(?=\d)", r"\\mbox{e}", latex)
+    else:
+        latex, more = _POWER.sub(r"{\\times}10^{\1\2}", text), 1.3
+    for sign, command in {",": "{,}", "inf": r"\infty", "<": "{<}", ">": "{>}"}.items():
+        latex = latex.replace(sign, command)
+    return f"${latex}$", ems(text) + more * ("e" in text)

@@ -1,6 +1,5 @@
 """How wide a LaTeX table will be, estimated for Computer Modern, which is a wide typeface."""
 
-import re
 from dataclasses import dataclass, replace
 
 # In inches: the text block of the standard article class, rounded down.
@@ -10,7 +9,6 @@ _POINTS_PER_INCH = 72.27
 # In points: the width of a character of a caption, on average.
 _CHARACTER = 4.9
 _NARROW, _WIDE = set(".,:;'!|()[]iljftrI -"), set("mwMW%<>=+@&#_")
-_POWER_OF_TEN = re.compile(r"[<-]?[\d.]+e[-+]\d+")
 
 
 @dataclass(frozen=True)
@@ -58,10 +56,9 @@ SHRINKING = (
 )
 
 
-def ems(text: str, short: bool = False) -> float:
-    """About the width of a cell's line, before it is escaped. `short` powers stay as 1.2e-04."""
-    power = 0.3 if short else 1.3
-    return sum(map(_em, text)) + power * bool(_POWER_OF_TEN.fullmatch(text.removeprefix("±")))
+def ems(text: str) -> float:
+    """About the width of a cell's line, before it is escaped."""
+    return sum(map(_em, text))
 
 
 def _em(character: str) -> float:
