@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 
 from bayesrank._core.arrays import as_floats
 from bayesrank._core.errors import InputError, warn
+from bayesrank._core.notes import of_kind, without_kind
 from bayesrank._core.questions import Question, in_full
 from bayesrank.data.results import Results
 from bayesrank.readers import formats
@@ -208,8 +209,8 @@ def _passed_through(results: Results, options: Options) -> Results:
 
 def _reported(results: Results, account: Account) -> Results:
     """Warn of what a format's reader left out unasked, and of notes that offer an option."""
-    account.left_out += [text for text in results.reading.left_out if "`where=`" not in text]
-    account.guesses += [note for note in results.reading.notes if "=`" in note or '="' in note]
+    account.left_out += without_kind(results.reading.left_out, formats.UNWANTED)
+    account.guesses += of_kind(results.reading.notes, formats.DEFAULT)
     return results
 
 

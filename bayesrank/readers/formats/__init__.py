@@ -9,13 +9,21 @@ from bayesrank.readers.formats.export import Export, agreed_direction
 from bayesrank.readers.formats.optimiser_logs import read_optimiser_logs
 from bayesrank.readers.formats.optuna import reshape_trials
 from bayesrank.readers.formats.preflib import read_preflib
-from bayesrank.readers.formats.request import Request
+from bayesrank.readers.formats.request import DEFAULT, UNWANTED, Request
 from bayesrank.readers.formats.rliable import read_arrays
 from bayesrank.readers.formats.scikit_learn import reshape_cv_results
 from bayesrank.readers.options import Options
 from bayesrank.readers.parsing.files import Files
 
-__all__ = ["Export", "agreed_direction", "read_arrays", "read_files", "reshape_export"]
+__all__ = [
+    "DEFAULT",
+    "UNWANTED",
+    "Export",
+    "agreed_direction",
+    "read_arrays",
+    "read_files",
+    "reshape_export",
+]
 
 
 def read_files(files: Files, options: Options) -> Results | None:

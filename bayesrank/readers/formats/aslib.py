@@ -9,11 +9,13 @@ import pandas as pd
 
 from bayesrank._core.arrays import Bools, Floats
 from bayesrank._core.errors import InputError, listing
+from bayesrank._core.notes import Note
 from bayesrank.data.reading import Reading
 from bayesrank.data.results import Results, from_records
 from bayesrank.readers.formats.arff import parse_arff
 from bayesrank.readers.formats.export import Export, agreed_direction, column_names, spare_name
 from bayesrank.readers.formats.request import (
+    DEFAULT,
     Request,
     find_name,
     left_out_by_where,
@@ -87,7 +89,8 @@ def read_aslib(request: Request) -> Results | None:
     runs = runs[keep]
     failed, notes = _failures(runs["runstatus"], measure)
     if others and request.options.score is None:
-        notes += (f"The score is '{score}', the scenario's first measure. `score=` picks another.",)
+        text = f"The score is '{score}', the scenario's first measure. `score=` picks another."
+        notes += (Note(text, DEFAULT),)
     return from_records(
         algorithm=runs["algorithm"],
         instance=runs["instance_id"],

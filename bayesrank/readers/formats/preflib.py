@@ -7,10 +7,17 @@ import numpy as np
 import pandas as pd
 
 from bayesrank._core.errors import InputError, listing
+from bayesrank._core.notes import Note
 from bayesrank.data.reading import Reading
 from bayesrank.data.results import Results, from_records
 from bayesrank.readers.formats.export import agreed_direction
-from bayesrank.readers.formats.request import Request, left_out_by_where, pick_files, rows_where
+from bayesrank.readers.formats.request import (
+    DEFAULT,
+    Request,
+    left_out_by_where,
+    pick_files,
+    rows_where,
+)
 from bayesrank.readers.parsing.columns import label_text
 from bayesrank.readers.parsing.limits import MAX_ALGORITHMS, check_limit
 
@@ -76,10 +83,11 @@ def _results(
     orders = records.drop_duplicates("instance")
     notes: tuple[str, ...] = ()
     if n_partial := int((records["instance"].value_counts() < len(algorithms)).sum()):
-        notes = (
+        text = (
             f"{n_partial:,} of {len(orders):,} orders leave out some alternatives, which count as "
-            'not run. If voters listed only their favourites, use `missing="worst"`.',
+            'not run. If voters listed only their favourites, use `missing="worst"`.'
         )
+        notes = (Note(text, DEFAULT),)
     return from_records(
         algorithm=pd.Categorical(records["algorithm"], categories=algorithms),
         instance=records["instance"],

@@ -8,10 +8,14 @@ import pandas as pd
 
 from bayesrank._core.arrays import Bools
 from bayesrank._core.errors import InputError, listing, unknown_name
+from bayesrank._core.notes import Note
 from bayesrank.readers.options import Options
 from bayesrank.readers.parsing.columns import Column
 from bayesrank.readers.parsing.decoding import decode
 from bayesrank.readers.parsing.frames import to_cells
+
+# Kinds of note: what the user asked to leave out, and a choice that an option would change.
+UNWANTED, DEFAULT = "unwanted", "default"
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -55,7 +59,8 @@ def rows_where(frame: pd.DataFrame, where: Mapping[str, Sequence[str]], name: st
 def left_out_by_where(keep: Bools, things: str) -> tuple[str, ...]:
     """The account of what `where=` removed."""
     dropped = int((~keep).sum())
-    return (f"{dropped:,} of {len(keep):,} {things}: not chosen by `where=`",) if dropped else ()
+    text = f"{dropped:,} of {len(keep):,} {things}: not chosen by `where=`"
+    return (Note(text, UNWANTED),) if dropped else ()
 
 
 def pick_files(

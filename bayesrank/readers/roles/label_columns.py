@@ -175,8 +175,9 @@ def _has_a_row_per_algorithm(plan: ColumnRoles) -> bool:
 def _refuse_pairs(plan: ColumnRoles) -> None:
     if {column.name.lower() for column in plan.table.columns[:2] if column in plan.free} in _PAIRS:
         raise InputError(
-            f"'{plan.table.name}' looks like a table of paired comparisons, which is not read. "
-            "Give those to Results.from_orderings, or name the algorithms with `score_columns=`."
+            f"'{plan.table.name}' looks like a table of paired comparisons, but not in a known "
+            "layout. Give two columns of names, and either 'winner' or the counts 'wins', 'losses' "
+            "and 'ties'. If it holds scores, name the algorithms with `score_columns=`."
         )
 
 
