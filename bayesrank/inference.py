@@ -41,6 +41,7 @@ def fit(
     combine_runs: CombineRuns = "weight",
     missing: Literal["skip", "worst"] = "skip",
     tolerance: float = 0.0,
+    ties: Literal["share", "unknown"] = "share",
     by: Names = None,
     independent: bool = False,
     shares: Shares = "equal",
@@ -82,6 +83,9 @@ def fit(
         "skip" ranks the algorithms that ran. "worst" counts a missing score as a failure.
     tolerance : float
         Sorted neighbours whose scores differ by at most this much tie.
+    ties : {"share", "unknown"}
+        With "share", a tie is half a win and half a loss. With "unknown" it says nothing about the
+        order of the tied, and the answers are for a measure fine enough to break the ties.
     by : str or sequence of str, optional
         Descriptors, or "instance", whose values form strata with weights of their own.
     independent : bool
@@ -140,6 +144,7 @@ def build_model(
     combine_runs: CombineRuns = "weight",
     missing: Literal["skip", "worst"] = "skip",
     tolerance: float = 0.0,
+    ties: Literal["share", "unknown"] = "share",
     by: Names = None,
     independent: bool = False,
     shares: Shares = "equal",

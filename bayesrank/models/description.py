@@ -175,5 +175,5 @@ def assembled(results: Results, settings: Settings, found: Sequence[tuple[Term, 
     groups = grouped(columns, importance_of(results, settings))
     for term, _ in found:
         groups = replace(groups, shares=term.shares(groups))
-    family, terms = FAMILIES[settings.model](), tuple(term for term, _ in found)
+    family, terms = FAMILIES[settings.model](ties=settings.ties), tuple(term for term, _ in found)
     return Model(algorithms=results.algorithms, family=family, terms=terms, groups=groups)

@@ -95,6 +95,13 @@ class Settings:
     tolerance: float = _declare(
         0.0, "Tie tolerance", "scores this close tie", NUMBER, check=check_nonnegative
     )
+    ties: Literal["share", "unknown"] = _declare(
+        "share",
+        "Tied algorithms",
+        "whether tied algorithms share their places, or are in an order that is unknown",
+        section="model",
+        choices={"share": "Share their places", "unknown": "Are in an unknown order"},
+    )
     by: tuple[str, ...] = _declare(
         None,
         "Strata",

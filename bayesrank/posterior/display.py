@@ -41,6 +41,8 @@ def caption(state: FitState, level: float | None, interval: IntervalKind) -> str
         ties = f"{format_percent(share)} of the rankings hold" if share else "No ranking holds"
         tolerance = state.evidence.settings.tolerance
         sentences.append(f"{ties} a tie{f' (within {tolerance:g})' if tolerance else ''}.")
+        if share and state.model.family.ties == "unknown":
+            sentences.append("Probabilities are as if a finer measure broke the ties.")
     if level is not None:
         check_interval(level, interval)
         sentences.append(f"Credible intervals are {interval_text(level, interval)}s.")

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 import numpy as np
 from scipy.special import expit
@@ -28,6 +28,7 @@ class Family:
     name: ClassVar[str] = "plackett-luce"
     title: ClassVar[str] = "Plackett-Luce"
     stages: ClassVar[tuple[str, ...]] = ("log_weights",)
+    ties: Literal["share", "unknown"] = "share"
 
     def parts(self, terms: Sequence[Term]) -> list[Part]:
         """The summands of its stages."""
@@ -51,7 +52,7 @@ class Family:
         """From log-weights (stage, group, algorithm) on any scale, to a value and a gradient."""
         from bayesrank.models.kernels import total_log_likelihood
 
-        return total_log_likelihood(rankings, group_of_ranking, n_groups)
+        return total_log_likelihood(rankings, group_of_ranking, n_groups, ties=self.ties)
 
     def unit_log_likelihood(
         self, log_weights: Floats, rankings: Rankings, instance_group: Ints
@@ -59,7 +60,7 @@ class Family:
         """From (stage, draw, group, algorithm) to (draw, unit)."""
         from bayesrank.models.kernels import unit_log_likelihood
 
-        return unit_log_likelihood(log_weights[0], rankings, instance_group)
+        return unit_log_likelihood(log_weights[0], rankings, instance_group, ties=self.ties)
 
     def simulate(self, log_weights: Floats, rng: np.random.Generator) -> Ints:
         """An ordering per row of (stage, row, entrant), best first. The absent have -inf."""

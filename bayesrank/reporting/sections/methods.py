@@ -128,7 +128,13 @@ def _ties_and_gaps(study: DataFindings, fit: Fit) -> Parts:
         yield "No ranking held a tie."
     else:
         share = f" (in {format_percent(fit.tie_share)} of the rankings)" * (fit.tie_share > 0)
-        yield f"For ties{share}, the log-likelihood was averaged over the orders of the tied block."
+        rule = "log-likelihood was averaged over the orders of the tied block"
+        if settings.ties == "unknown":
+            rule = (
+                "likelihood was that of any order of the tied block, so the probabilities are "
+                "those under a measure fine enough to break the ties"
+            )
+        yield f"For ties{share}, the {rule}."
     if holds_battles(study.results.reading):
         yield "Each instance was a battle, which ranked only the two algorithms that met in it."
     gaps = counts.n_gaps or counts.n_blank_runs
