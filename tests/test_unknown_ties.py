@@ -56,7 +56,7 @@ def test_the_rule_is_saved_and_reaches_the_log_likelihood(tmp_path):
     br.fit(MOSTLY_TIED, ties="unknown", rng=1).save(tmp_path / "fit.nc")
     fit = br.load(tmp_path / "fit.nc")
     assert fit.settings.ties == "unknown"
-    by_unit = fit.to_idata(log_likelihood=True).log_likelihood["orderings"].values
+    by_unit = fit.with_log_likelihood().log_likelihood["orderings"].values
     assert (by_unit == 0).all(axis=(0, 1)).any()  # a tie of all is certain
     assert (
         br.refit(fit, br.Results.from_ranks([[1, 2]], instances=["new"])).settings.ties == "unknown"

@@ -441,8 +441,8 @@ class Fit:
     def with_log_likelihood(self) -> Any:
         """`idata` with the log-likelihood of each unit of evidence, for `az.loo` and `az.compare`.
 
-        Compare only fits of the same results with the same `depth=`, `combine_runs=`, `missing=`
-        and `tolerance=`, and the same `unit`: otherwise they score different events.
+        Compare only fits of the same results with the same `depth=`, `combine_runs=`, `missing=`,
+        `tolerance=` and `ties=`, and the same `unit`: otherwise they score different events.
         """
         state = self._state
         return arviz_container(

@@ -8,10 +8,12 @@ import sys
 from pathlib import Path
 
 import pytest
+from numba.core.caching import _CacheLocator
 
 import bayesrank as br
 from bayesrank._core import caches
-from bayesrank.models.kernels.total import total_terms
+from bayesrank.models.kernels import jit, plan
+from bayesrank.sampling.native import callbacks
 
 FIT = """import bayesrank as br
 print(br.fit(br.Results.from_orderings([["ash", "birch"]] * 7), rng=1).prob_best()["ash"])"""
@@ -43,21 +45,19 @@ def test_a_read_only_cache_is_copied(tmp_path, monkeypatch):
 def test_a_fit_needs_neither_a_home_nor_a_whole_cache(tmp_path):
     wins = br.Results.from_orderings([["ash", "birch"]] * 7)
     expected = br.fit(wins, rng=1).prob_best()["ash"]
-    kernels = Path(total_terms.stats.cache_path).parent
-    latest = max(kernels.parent.glob("native-*"), key=os.path.getmtime, default=kernels)
-    for folder in {kernels, latest}:
+    for source in (plan, callbacks):
+        folder = jit.cache_folder(Path(source.__file__).parent)
         shutil.copytree(folder, tmp_path / "cache" / folder.name)
-    cut = [*tmp_path.glob("cache/*/*/*total_terms*.nbi"), *tmp_path.glob("cache/*/*/*_draw*.nbc")]
-    for path in cut:
-        path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    subfolder = _CacheLocator.get_suitable_cache_subpath(callbacks.__file__)
+    [cut] = tmp_path.glob(f"cache/*/{subfolder}/*_record_draw*.py3{sys.version_info.minor}.*.nbc")
+    cut.write_bytes(cut.read_bytes()[:500])
     (tmp_path / "file").touch()
     settings = {"HOME": str(tmp_path / "file" / "home"), "NUMBA_CACHE_DIR": str(tmp_path / "cache")}
     kept = {k: v for k, v in os.environ.items() if k not in {"PYTENSOR_FLAGS", "XDG_CACHE_HOME"}}
     done = subprocess.run(
         [sys.executable, "-c", FIT], env=kept | settings, capture_output=True, text=True
     )
-    assert cut
     assert done.stdout.strip() == str(expected), done.stderr
-    assert "Compiling" in done.stderr
+    assert pickle.loads(cut.read_bytes())  # made anew
     assert "fast sampler" not in done.stderr
     assert "Sampling" not in done.stderr  # no progress bar where the output is redirected

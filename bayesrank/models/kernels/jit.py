@@ -47,7 +47,8 @@ def source_checksum(*others: Path) -> int:
 
 
 @cache
-def _folder(source: Path) -> Path:
+def cache_folder(source: Path) -> Path:
+    """Where the compiled functions of the folder `source` are kept."""
     # numba notices a change to a function's own file, but not to those of what it calls.
     root = Path(numba.config.CACHE_DIR or user_cache_path("bayesrank"))
     return usable_cache(root / f"{source.name}-{source_checksum(source):08x}")
@@ -56,7 +57,7 @@ def _folder(source: Path) -> Path:
 @contextmanager
 def _in_own_folder(function: Callable[..., object]) -> Iterator[None]:
     with _folder_lock:
-        own = _folder(Path(function.__code__.co_filename).parent)
+        own = cache_folder(Path(function.__code__.co_filename).parent)
         usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(own)
         try:
             yield
