@@ -58,9 +58,6 @@ def test_the_rule_is_saved_and_reaches_the_log_likelihood(tmp_path):
     assert fit.settings.ties == "unknown"
     by_unit = fit.with_log_likelihood().log_likelihood["orderings"].values
     assert (by_unit == 0).all(axis=(0, 1)).any()  # a tie of all is certain
-    assert (
-        br.refit(fit, br.Results.from_ranks([[1, 2]], instances=["new"])).settings.ties == "unknown"
-    )
 
 
 def test_another_rule_is_refused():

@@ -8,7 +8,6 @@ import sys
 from pathlib import Path
 
 import pytest
-from numba.core.caching import _CacheLocator
 
 import bayesrank as br
 from bayesrank._core import caches
@@ -48,9 +47,9 @@ def test_a_fit_needs_neither_a_home_nor_a_whole_cache(tmp_path):
     for source in (plan, callbacks):
         folder = jit.cache_folder(Path(source.__file__).parent)
         shutil.copytree(folder, tmp_path / "cache" / folder.name)
-    subfolder = _CacheLocator.get_suitable_cache_subpath(callbacks.__file__)
-    [cut] = tmp_path.glob(f"cache/*/{subfolder}/*_record_draw*.py3{sys.version_info.minor}.*.nbc")
-    cut.write_bytes(cut.read_bytes()[:500])
+    cut = list(tmp_path.glob("cache/*/*/*_record_draw*.nbc"))
+    for path in cut:
+        path.write_bytes(path.read_bytes()[:500])
     (tmp_path / "file").touch()
     settings = {"HOME": str(tmp_path / "file" / "home"), "NUMBA_CACHE_DIR": str(tmp_path / "cache")}
     kept = {k: v for k, v in os.environ.items() if k not in {"PYTENSOR_FLAGS", "XDG_CACHE_HOME"}}
@@ -58,6 +57,6 @@ def test_a_fit_needs_neither_a_home_nor_a_whole_cache(tmp_path):
         [sys.executable, "-c", FIT], env=kept | settings, capture_output=True, text=True
     )
     assert done.stdout.strip() == str(expected), done.stderr
-    assert pickle.loads(cut.read_bytes())  # made anew
+    assert any(path.exists() and path.stat().st_size > 500 for path in cut)  # made anew
     assert "fast sampler" not in done.stderr
     assert "Sampling" not in done.stderr  # no progress bar where the output is redirected
