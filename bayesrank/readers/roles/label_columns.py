@@ -134,8 +134,8 @@ def _are_instances(plan: ColumnRoles) -> bool:
 def _across(plan: ColumnRoles) -> Across | None:
     """What the score columns stand for; None in a long table."""
     options, values = plan.options, plan.values
-    settled = options.algorithm or options.instance or options.score_columns or options.effort
-    settled = settled or options.algorithms_as_rows is not None
+    told = options.algorithm or options.instance or options.score_columns or options.effort
+    settled = bool(told) or options.algorithms_as_rows is not None
     if not plan["algorithm"]:
         labels = plan["instance"][:1] or _row_names(plan)
         if settled or not labels or not rows_are_algorithms(plan, labels[0]):

@@ -38,7 +38,7 @@ def _which_score(plan: ColumnRoles, candidates: list[Column]) -> Question:
     def implausibility(column: Column) -> tuple[bool, ...]:
         sample = column.sample() if column.is_numeric else np.zeros(1)
         patchy = np.isnan(sample).mean() > 0.25 or np.isinf(sample).any()
-        return patchy, *vocabulary.implausibility(column.name, plan.options.higher_is_better)
+        return bool(patchy), *vocabulary.implausibility(column.name, plan.options.higher_is_better)
 
     ordered = sorted(candidates, key=implausibility)
     choices = [Choice({"score": column.name}) for column in ordered]

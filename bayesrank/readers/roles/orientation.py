@@ -45,7 +45,7 @@ def with_keys_in_order(table: SourceTable, options: Options) -> tuple[SourceTabl
     numbers = [c.plain_numbers for c in rest if c.plain_numbers is not None and not c.role]
     if turned is None and numbers and not (options.algorithm or options.instance):
         cells = pd.Series(numbers[0]).groupby([inner.labels.codes, outer.labels.codes]).first()
-        names = (inner.labels.names, []), (outer.labels.names, [])
+        names = (inner.labels.names, ()), (outer.labels.names, ())
         turned = _weigh(table, "", None, *names, cells.unstack().to_numpy())
     if turned:
         outer, inner = Column("instance", outer.cells), Column("algorithm", inner.cells)

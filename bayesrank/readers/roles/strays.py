@@ -4,7 +4,9 @@ A line is a column of a wide table, or a row. Its name and its numbers each earn
 against it. With three in all it is no score, and with two it is doubtful.
 """
 
+from collections import Counter
 from collections.abc import Sequence
+from string import digits
 
 import numpy as np
 import pandas as pd
@@ -30,13 +32,14 @@ def find_strays(
     fractional = plain & is_fraction(lines).any(axis=1)
     core = np.flatnonzero(fractional if fractional.sum() > 1 else plain)
     core = core[:: -(-len(core) // _MOST_COMPARED)]
+    listed: list[int] = core.tolist()
     numbers = {
         n: unlikeness(lines[n], lines[core[core != n]], kind)
         for n, points in enumerate(suspicion)
         if names[n] not in plan.options.keep
         and (points > 0 or (points == 0 and len(names) > 2 and min(n, len(names) - 1 - n) < _EDGE))
     }
-    clear = [n for n in core if n not in numbers or suspicion[n] + numbers[n] < 1] or list(core)
+    clear = [n for n in listed if n not in numbers or suspicion[n] + numbers[n] < 1] or listed
     found: dict[str, list[int]] = {v: [] for v in ("score", "stray", "kept", "dropped", "open")}
     for n, name in enumerate(names):
         side = int(n > clear[-1]) - int(n < clear[0])
@@ -99,7 +102,8 @@ def _verdict(
         return "dropped"
     if _follows(values, others):
         return "odd" if other_kind or kind == "instance" or side < 0 else "score"
-    return "dropped" if other_kind and len(np.unique(values)) > 1 else "odd"
+    could_count = other_kind and len(np.unique(values)) > 1 and not (values < 0).any()
+    return "dropped" if could_count else "odd"
 
 
 def _is_unrelated(values: Floats, others: Floats) -> bool:
@@ -109,7 +113,7 @@ def _is_unrelated(values: Floats, others: Floats) -> bool:
         > 0.5
     )
     in_step = len(others) > 2 and _follows(others[0], others[1:])
-    return not _follows(values, others) and (outside or in_step or not _share_a_scale(others, 30))
+    return not _follows(values, others) and (outside or in_step or _scale_range(others) > 30)
 
 
 def _lies_among(name: str, values: Floats, others: Floats) -> bool:
@@ -119,14 +123,17 @@ def _lies_among(name: str, values: Floats, others: Floats) -> bool:
 
 
 def suspicions(names: Sequence[str], kind: str) -> list[int]:
-    """Points against each name, and -1 for that of a well-known algorithm or instance."""
+    """Points against each name, and -1 for a well-known one, or one of a series."""
     words = [vocabulary.words_of(name) for name in names]
     stems, alike = set(words), vocabulary.under_one_measure(names)
     points = [vocabulary.suspicion(name, kind) for name in names]
+    series = Counter(name.rstrip(digits) for name in names if name[-1:].isdigit())
     for n, own in enumerate(words):
         rests = own[-1:] * (own[:-1] in stems) + own[:1] * (own[1:] in stems)
         if 1 < len(own) < 5 and any(map(vocabulary.is_bare_measure, rests)):
             points[n] = 3  # 'GA time' beside 'GA'
+        elif not points[n] and names[n][-1:].isdigit() and series[names[n].rstrip(digits)] > 2:
+            points[n] = -1  # one of 'a1', 'a2', 'a3'
         elif alike:
             points[n] = 0 if names[n] in alike else max(points[n], 2)
     return points
@@ -143,6 +150,8 @@ def unlikeness(values: Floats, others: Floats, kind: str) -> int:
     low, high = np.nanmin(np.abs(others), axis), np.nanmax(np.abs(others), axis)
     factor = np.fmax(np.abs(values) / high, low / np.abs(values))
     distinct, whole = np.unique(values), not is_fraction(values).any()
+    if not whole and (factor <= 1).mean() > 0.5:
+        return 0
     other_kind = whole and is_fraction(others).sum() > 0.5 * np.isfinite(others).sum()
     beyond, varied = np.mean(factor > 1) > 0.5, len(distinct) > 1
     if (
@@ -161,12 +170,12 @@ def unlikeness(values: Floats, others: Floats, kind: str) -> int:
         return 3
     if whole and len(values) > 3 and (is_flag or counts) and (other_kind or np.median(factor) > 2):
         return 2 + (beyond and np.max(high) > 1)
-    if kind != "algorithm" and not _share_a_scale(others, 30):
+    if kind != "algorithm" and _scale_range(others) > 30:
         return int(other_kind)
     if other_kind and beyond:
         return 1 + (varied and np.median(factor) > 1.3)
     if kind != "algorithm":
-        tight = len(others) > 2 and _share_a_scale(others, 10)
+        tight = len(others) > 2 and _scale_range(others) <= 10
         return int(np.median(factor) > 2) + int(tight and np.median(factor) > 3)
     far = np.mean(factor > np.fmax(3, high / low)) > 0.7
     signed = distinct[0] < 0 <= np.nanmin(others)
@@ -181,9 +190,11 @@ def _follows(values: Floats, others: Floats) -> bool:
     return bool(pd.Series(values).rank().corr(consensus.rank(), min_periods=5) > 0.6)
 
 
-def _share_a_scale(lines: Floats, factor: float) -> bool:
-    sizes = pd.DataFrame(np.abs(lines)).median(axis=1)
-    return bool(sizes.max() <= factor * sizes.min())
+def _scale_range(lines: Floats) -> float:
+    """How many times the typical size of one line exceeds that of another."""
+    middles = (~np.isnan(lines)).sum(axis=1, keepdims=True) // 2
+    sizes = np.take_along_axis(np.sort(np.abs(lines)), middles, axis=1)
+    return float(np.fmax.reduce(sizes, None) / np.fmin.reduce(sizes, None))
 
 
 def winner(scores: pd.DataFrame, higher_is_better: object) -> int:

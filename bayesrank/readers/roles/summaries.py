@@ -9,7 +9,7 @@ from bayesrank.readers.parsing import vocabulary
 from bayesrank.readers.parsing.columns import is_fraction
 
 # An unnamed summary must match so well that a line of scores would do so less often than this.
-_CHANCE = 1e-4
+_CHANCE = 1e-3
 _EDGE = 8
 
 
@@ -29,7 +29,7 @@ def find_summaries(names: Sequence[str], lines: Floats) -> Bools:
         before, after = lines[rest[rest < n]], lines[rest[rest > n]]
         found[n] = found[n] or _matches_some(lines[n], before, after, slack)
     scores = ~found & (named == 0) & [not vocabulary.is_count(name) for name in names]
-    for n in np.flatnonzero(~found & (named == 1)):
+    for n in np.flatnonzero(~found & (named == 1)).tolist():
         at_edge = not (scores[n:].any() and scores[:n].any())
         found[n] = _bears_out(names[n], lines[n], of_one_kind(lines[scores]), at_edge)
     return found if not found.all() else ~found
@@ -50,9 +50,10 @@ def _bears_out(name: str, values: Floats, others: Floats, at_edge: bool) -> bool
     values, others = values[known], np.where(np.isfinite(others), others, np.nan)[:, known]
     low, high, spread = (f(others, axis=0) for f in (np.nanmin, np.nanmax, np.nanstd))
     if claim == "rank":
-        return values.min() >= 1 and (not is_fraction(2 * values).any() or values.max() <= n_known)
+        placed = not is_fraction(2 * values).any() or values.max() <= n_known
+        return bool(placed and values.min() >= 1)
     if claim == "tally":
-        return not is_fraction(values).any() and values.max() <= len(others)
+        return bool(not is_fraction(values).any() and values.max() <= len(others))
     if claim == "extreme":
         # The best known result bounds the others, and is often reached.
         gaps = np.array([low - values, values - high])
@@ -75,14 +76,17 @@ def _bears_out(name: str, values: Floats, others: Floats, at_edge: bool) -> bool
 
 def _matches_some(values: Floats, before: Floats, after: Floats, slack: float) -> bool:
     """Whether a line is the mean or sum of all the others, or of some that stand next to it."""
-    known, others = np.isfinite(values), np.concatenate([before, after])
-    for parts, fewest in [(before[::-1], 2), (after, 2), (of_one_kind(others), None)]:
-        parts, fewest = parts[:, known], fewest or max(len(parts), 3)
+    known, others = np.isfinite(values), of_one_kind(np.concatenate([before, after]))
+    if (target := values[known]).size < 3:
+        return False
+    for lines, fewest in [(before[::-1], 2), (after, 2), (others, max(len(others), 3))]:
+        parts = lines[:, known]
         sums, counts = np.nancumsum(parts, axis=0), np.cumsum(~np.isnan(parts), axis=0)
-        for totals, reach in [(sums / counts, slack), (sums, slack * np.sqrt(counts))]:
-            sizes = np.flatnonzero((np.abs(totals - values[known]) <= reach).all(axis=1)) + 1
-            for size in sizes[sizes >= fewest][: 3 * known.any()]:
-                if _chance(values[known], parts[:size], np.max(reach)) < _CHANCE:
+        for totals, reach in [(sums / counts, slack), (sums, slack * len(parts) ** 0.5)]:
+            sizes = np.flatnonzero((np.abs(totals - target) <= reach).all(axis=1)) + 1
+            for size in sizes[sizes >= fewest][:3]:
+                exact = np.allclose(totals[size - 1], target, rtol=1e-12, atol=0)
+                if _chance(parts[:size] - target, slack / size if exact else 2 * reach) < _CHANCE:
                     return True
     return False
 
@@ -93,9 +97,13 @@ def _rounding(lines: Floats) -> Floats:
     return np.asarray(10.0 ** (np.sum(exact, axis=0) - 7))
 
 
-def _chance(values: Floats, parts: Floats, reach: float) -> float:
-    """Positions that repeat one pattern, as with constant gaps between algorithms, count once."""
-    widths = np.nanmax(parts, axis=0) - np.nanmin(parts, axis=0)
-    patterns = (parts - values) / (widths if len(parts) > 2 else 1)
+def _chance(gaps: Floats, window: float) -> float:
+    """How often scores would fall within a window at every position.
+
+    A line on the right level needs only to beat the noise. Positions that repeat one pattern, as
+    where algorithms differ by a constant factor, count once.
+    """
+    noise = np.nan_to_num(gaps - np.nan_to_num(gaps).mean(axis=1, keepdims=True)).std(axis=0)
+    patterns = gaps / (np.nanmax(np.abs(gaps), axis=0) if len(gaps) > 2 else 1)
     _, distinct = np.unique(np.nan_to_num(patterns).round(4), axis=1, return_index=True)
-    return float(np.prod(np.fmin(reach / widths[distinct], 1))) if len(distinct) > 2 else 1.0
+    return float(np.prod(np.fmin(window / (2 * noise[distinct]), 1))) if distinct.size > 2 else 1.0
