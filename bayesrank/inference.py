@@ -24,6 +24,7 @@ from bayesrank.posterior.fit import Fit, state_of
 from bayesrank.posterior.own import own_state
 from bayesrank.posterior.state import FitState
 from bayesrank.readers import read
+from bayesrank.readers.sources import Source
 
 if TYPE_CHECKING:
     import pymc as pm
@@ -32,7 +33,7 @@ _PACKAGES = ("pymc", "pytensor", "nutpie", "numba", "numpy", "scipy", "arviz", "
 
 
 def fit(
-    source: Any,
+    source: Source,
     *,
     higher_is_better: bool | None = None,
     model: "Literal['plackett-luce', 'two-stage'] | pm.Model" = "plackett-luce",
@@ -135,7 +136,7 @@ def fit(
 
 
 def build_model(
-    source: Any,
+    source: Source,
     *,
     higher_is_better: bool | None = None,
     model: Literal["plackett-luce", "two-stage"] = "plackett-luce",
@@ -170,7 +171,7 @@ def build_model(
     return build_for_user(evidence)
 
 
-def refit(earlier: Fit, more: Any, **options: object) -> Fit:
+def refit(earlier: Fit, more: Source, **options: object) -> Fit:
     """Fit again, with the same settings and seed, after adding instances, runs or algorithms.
 
     `more` is `Results`, or anything that `bayesrank.read` takes, which is then read with the

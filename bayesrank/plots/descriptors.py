@@ -4,6 +4,7 @@ from typing import Unpack
 
 import pandas as pd
 import xarray as xr
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 
 from bayesrank._core.formatting import format_percent
@@ -94,7 +95,8 @@ def covariate(
     sheet = Sheet.open(drawing, chosen, wide=len(parts) > 1 or len(chosen.names) > 8)
     names, remark = curves.banded(chosen, bands)
     titles = [own.attrs["held"] * (len(parts) > 1) for own in drawn]
-    panels, key, marked = sheet.titled_panels(titles, ems=18), {}, False
+    panels, marked = sheet.titled_panels(titles, ems=18), False
+    key: dict[str, Artist] = {}
     for ax, own in zip(panels, drawn, strict=True):
         set_scale(ax.xaxis, log=own.attrs["scale"] == "log")
         frames = [pd.DataFrame(own[v].to_pandas()) for v in ("prob_best", "ci_low", "ci_high")]

@@ -77,7 +77,8 @@ def instances(
     matrix = ScoreMatrix.of(results, "mean", missing, tolerance, first=control)
     frame, (names, algorithms) = _moments(matrix), matrix.scores.axes
     means, sds = (frame[name].to_numpy().reshape(matrix.scores.shape) for name in ("mean", "sd"))
-    rows, spreads, signs = [], {}, {}
+    spreads: dict[tuple[int, int], str] = {}
+    rows, signs = [], {}
     for i, name in enumerate(names):
         digits = _digits(means[i], matrix.best[i])
         rows.append([name, *(_short(mean, digits) for mean in means[i])])

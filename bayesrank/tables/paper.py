@@ -6,7 +6,7 @@ imported on use, since printing a frame must not wait for SciPy.
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -292,7 +292,7 @@ def _posthoc_caption(test: "PostHocResult") -> str:
 def _test_rows(given: object) -> tuple[pd.DataFrame, str]:
     from bayesrank.baselines.arrays.outcomes import TestResult
 
-    outcomes = list(given) if isinstance(given, Iterable) else [given]
+    outcomes: list[Any] = list(given) if isinstance(given, Iterable) else [given]
     if not outcomes or not all(isinstance(outcome, TestResult) for outcome in outcomes):
         raise InputError(f"Got a {type(given).__name__}. Give what a test of `baselines` returned.")
     fields = ("test", "statistic", "pvalue", "alternative", "method", "effect_size")

@@ -121,7 +121,7 @@ def test_each_panel_of_convergence_is_its_instances_median(tsp, marks, labels):
 
 def test_a_logarithmic_scale_takes_zeros_and_spreads_the_rest(marks, labels):
     errors = {"A": [0, 0, 0, 1e-12, 1e-3], "B": [1e-6] * 5, "C": [1e-3] * 5, "D": [1.0] * 5}
-    results = br.read(pd.DataFrame(errors), higher_is_better=False)
+    results = br.read(pd.DataFrame(errors), higher_is_better=False, score_columns=list(errors))
     ax = plots.scores(results, log=True, zero_below=1e-8, ax=blank_axes())
     assert "except next to 0" in labels(ax) and ax.get_xticks()[0] == 0
     medians = np.array(marks(ax, "median")[0].get_segments())[:, 0]
@@ -144,7 +144,7 @@ def test_in_one_column_the_rank_axis_keeps_its_room_and_names_stay_whole(labels)
     [("wilcoxon", 6, True), ("wilcoxon", 7, False), ("nemenyi", 2, True), ("nemenyi", 3, False)],
 )
 def test_the_diagram_says_when_no_pair_could_have_differed(test, n, hopeless):
-    scores = np.arange(1.0, n + 1)[:, None] * [1, 2, 3]  # as one-sided as can be
+    scores = np.arange(1.0, n + 1)[:, None] * [1.5, 2.5, 3.5]  # as one-sided as can be
     outcome = br.baselines.posthoc(
         pd.DataFrame(scores, columns=[*"abc"]), test=test, higher_is_better=True
     )
