@@ -163,5 +163,5 @@ def test_a_preflib_header_copied_from_a_web_page(read_text):
 @pytest.mark.parametrize(("names", "low"), [("a1,a2,a3", 0), ("Ash,Oak,Elm", -50)])
 def test_a_specialist_with_whole_scores_is_no_count(names, low, read):
     rows = [f"p{n},{n}.5,{9 - n}.25,{low if n % 3 else 50}" for n in range(1, 8)]
-    results, _ = read(" / ".join([f"problem,{names}", *rows]))
+    results, _ = read(" / ".join([f"problem,{names}", *rows]), higher_is_better=True)
     assert len(results.algorithms) == 3
