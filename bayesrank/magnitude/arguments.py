@@ -1,6 +1,6 @@
 """The arguments that the tests share: `Results` and two names, or two arrays."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import TypeAlias
 
 import numpy as np
@@ -14,7 +14,7 @@ from bayesrank.data.results import Results, from_records
 from bayesrank.data.selection import positions_of
 from bayesrank.readers import read
 
-Compared: TypeAlias = Results | str | ArrayLike
+Compared: TypeAlias = Results | pd.DataFrame | Mapping[str, ArrayLike] | str | ArrayLike
 
 DRAWS = 50_000
 _NOTES_SHOWN = 5
@@ -22,15 +22,17 @@ _USAGE = "Pass `Results` and two algorithms' names, or two arrays and `higher_is
 
 
 def unpack(
-    compared: tuple[Compared, ...], higher_is_better: bool | None
+    compared: tuple[Compared, ...], higher_is_better: bool | None, dimensions: int = 1
 ) -> tuple[Results, str, str]:
-    """A test's positional arguments, as results and two names."""
-    if compared and isinstance(compared[0], Results):
+    """A test's positional arguments, as results and two names. A second dimension holds folds."""
+    named = all(isinstance(name, str) for name in compared[1:])
+    table = Results | pd.DataFrame | Mapping if named else Results
+    if compared and isinstance(compared[0], table):
         results = read(compared[0], higher_is_better=higher_is_better)
         return results, *pair_of(results, compared[1:])
     if len(compared) != 2:
         raise InputError(f"There is no pair to compare. {_USAGE}")
-    return _from_arrays(compared[0], compared[1], higher_is_better)
+    return _from_arrays(compared[0], compared[1], higher_is_better, dimensions)
 
 
 def pair_of(results: Results, names: tuple[Compared, ...]) -> tuple[str, str]:
@@ -48,39 +50,50 @@ def pair_of(results: Results, names: tuple[Compared, ...]) -> tuple[str, str]:
     return results.algorithms[first], results.algorithms[second]
 
 
-def _from_arrays(x: object, y: object, higher_is_better: bool | None) -> tuple[Results, str, str]:
-    first, second = _scores(x, "first"), _scores(y, "second")
-    if len(first) != len(second):
+def _from_arrays(
+    x: object, y: object, higher_is_better: bool | None, dimensions: int
+) -> tuple[Results, str, str]:
+    first, second = _scores(x, "first", dimensions), _scores(y, "second", dimensions)
+    if first.shape != second.shape:
+        sizes = (" x ".join(map(str, each.shape)) for each in (first, second))
         raise InputError(
-            f"The arrays have {len(first)} and {len(second)} scores. Give one of each per "
+            f"The arrays have {' and '.join(sizes)} scores. Give one of each per "
             "instance or fold, with NaN where not run."
         )
     labels = [str(number) for number in range(len(first))]
     names = ["first", "second"]
-    if isinstance(x, pd.Series) and isinstance(y, pd.Series):
+    if isinstance(x, pd.Series | pd.DataFrame) and isinstance(y, pd.Series | pd.DataFrame):
         if not x.index.equals(y.index):
             raise InputError("The two Series have different indexes. Align them first.")
         if (index := x.index.to_flat_index().map(str)).is_unique:
             labels = list(index)
-        if x.name is not None and y.name is not None and str(x.name) != str(y.name):
+        if (
+            dimensions == 1
+            and x.name is not None
+            and y.name is not None
+            and str(x.name) != str(y.name)
+        ):
             names = [str(x.name), str(y.name)]
+    algorithm, instance, *fold = np.indices((2, *first.shape)).reshape(dimensions + 1, -1)
     results = from_records(
-        algorithm=pd.Categorical.from_codes(np.repeat([0, 1], len(first)), names),
-        instance=pd.Categorical.from_codes(np.tile(np.arange(len(first)), 2), labels),
-        score=np.concatenate([first, second]),
+        algorithm=pd.Categorical.from_codes(algorithm, names),
+        instance=pd.Categorical.from_codes(instance, labels),
+        run=fold[0] if fold else None,
+        score=np.ravel([first, second]),
         higher_is_better=higher_is_better,
     )
     return results, names[0], names[1]
 
 
-def _scores(values: object, which: str) -> Floats:
+def _scores(values: object, which: str, dimensions: int) -> Floats:
     try:
         scores = as_floats(values)
     except (TypeError, ValueError):
         raise InputError(f"The {which} argument is not an array of numbers. {_USAGE}") from None
-    if scores.ndim != 1:
+    if scores.ndim != dimensions:
+        wanted = ["one score per instance or fold", "a row per data set and a column per fold"]
         raise InputError(
-            f"The {which} array has shape {scores.shape}. Give one score per instance or fold."
+            f"The {which} array has shape {scores.shape}. Give {wanted[dimensions - 1]}."
         )
     return scores
 

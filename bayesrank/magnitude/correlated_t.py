@@ -8,16 +8,15 @@ from scipy import special
 from bayesrank._core.arrays import Floats
 from bayesrank._core.errors import InputError, listing
 from bayesrank._core.validation import check_nonnegative
-from bayesrank.data.results import Results
 from bayesrank.magnitude.arguments import Compared, unpack, warn_of
-from bayesrank.magnitude.differences import Differences, paired_scores
-from bayesrank.magnitude.folds import (
-    correlation_from,
-    data_sets,
-    instances_are_folds,
-    stated_correlation,
+from bayesrank.magnitude.differences import Differences
+from bayesrank.magnitude.folds import data_sets, stated_correlation
+from bayesrank.magnitude.outcomes import (
+    TEST_TITLES,
+    CorrelatedTResult,
+    certain_outcome,
+    pair_fields,
 )
-from bayesrank.magnitude.outcomes import TEST_TITLES, CorrelatedTResult, pair_fields
 
 
 def correlated_t_test(
@@ -37,8 +36,8 @@ def correlated_t_test(
     Parameters
     ----------
     *compared
-        `results, first, second`: `Results` whose runs are folds, and two algorithms' names. Or two
-        arrays with one score each per fold.
+        `results, first, second`: `Results` whose runs are folds, or a table with a row per fold,
+        and two algorithms' names. Or two arrays with one score each per fold.
     rope : float
         The region of practical equivalence, in the score's unit.
     higher_is_better : bool
@@ -65,36 +64,22 @@ def correlated_t_test(
     results, first, second = unpack(compared, higher_is_better)
     if instance is not None:
         results = results.select(instances=[instance])
-    if isinstance(compared[0], Results):
-        _require_one_data_set(results)
-        _, scores, ids = next(data_sets(results))
-    else:
-        scores, ids = replace(paired_scores(results), unit="fold"), results.descriptors
-    correlation, caveats = (correlation, ()) if correlation else correlation_from(ids)
-    result = t_posterior(scores.differences(first, second), rope, correlation)
-    result = replace(result, notes=(*result.notes, *caveats))
+    if len(results.instances) > 1 and results.data.sizes["run"] > 1:
+        raise InputError(
+            f"The correlated t-test is for one data set. Pick one of {listing(results.instances)} "
+            'with `instance=`, use `br.magnitude.pairwise` with `test="correlated-t"` for each, or '
+            "`br.magnitude.hierarchical_test` for all together."
+        )
+    (data_set,) = data_sets(results, correlation)
+    result = t_posterior(data_set.scores.differences(first, second), rope, data_set.correlation)
+    result = replace(result, notes=(*result.notes, *data_set.notes))
     warn_of(result.notes)
     return result
 
 
-def _require_one_data_set(results: Results) -> None:
-    has_folds = results.data.sizes["run"] > 1
-    if len(results.instances) > 1 and has_folds and not instances_are_folds(results):
-        raise InputError(
-            f"The correlated t-test is for one data set. Pick one of {listing(results.instances)} "
-            'with `instance=`, or use `br.magnitude.pairwise` with `test="correlated-t"`.'
-        )
-
-
 def t_posterior(differences: Differences, rope: float, correlation: float) -> CorrelatedTResult:
     """Student's t, with the variance of the mean raised for the overlap of the training sets."""
-    gain, notes = differences.require(2).gain, []
-    if (failed := np.isinf(gain)).any():
-        raise InputError(
-            f"Either '{differences.first}' or '{differences.second}' failed on the folds "
-            f"{listing(differences.labels[failed], 5)}, so their difference has no mean. Give "
-            "failures a finite score, or use the signed-rank test across data sets."
-        )
+    gain, notes = differences.require(2).finite().gain, []
     slack = float(differences.slack.max())
     mean = float(gain.mean()) if abs(gain.mean()) > slack else 0.0
     spread = float(gain.std(ddof=1)) if np.ptp(gain) > slack else 0.0
@@ -102,11 +87,8 @@ def t_posterior(differences: Differences, rope: float, correlation: float) -> Co
     if scale > 0:
         probabilities = _t_probabilities(mean, scale, len(gain) - 1, rope)
     else:
-        probabilities = _point_probabilities(mean, slack, rope)
-        notes.append(
-            f"The difference of '{differences.first}' and '{differences.second}' is the same on "
-            "every fold, so the test sees no uncertainty."
-        )
+        probabilities, note = certain_outcome(differences, mean, rope)
+        notes.append(note)
     return CorrelatedTResult(
         test=TEST_TITLES["correlated-t"],
         mcse=0.0,
@@ -123,9 +105,3 @@ def _t_probabilities(mean: float, scale: float, df: int, rope: float) -> Floats:
     # Both terms are lower tails, so a small probability keeps its digits.
     within = np.diff(special.stdtr(df, (np.array([-rope, rope]) - abs(mean)) / scale))[0]
     return np.array([better, within, worse])
-
-
-def _point_probabilities(mean: float, slack: float, rope: float) -> Floats:
-    if abs(mean) - slack > rope:
-        return np.array([mean > 0, 0, mean < 0], dtype=float)
-    return np.array([0.0, 1.0, 0.0] if rope > 0 else [0.5, 0.0, 0.5])

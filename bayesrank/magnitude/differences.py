@@ -1,18 +1,21 @@
 """How much better one algorithm is than another, on each unit of evidence."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from bayesrank._core.arrays import Floats, Ints
 from bayesrank._core.errors import InputError, listing
-from bayesrank._core.formatting import counted
+from bayesrank._core.formatting import counted, plural
 from bayesrank._core.validation import check_choice
 from bayesrank.data.results import Results
 from bayesrank.data.selection import positions_of
 from bayesrank.data.tie_rule import RELATIVE_PRECISION
 from bayesrank.data.units.cells import Cells, cells_of, run_cells
+from bayesrank.data.units.folds import overlap_note, units_are_folds
 from bayesrank.data.units.table import Families, InstanceWeights, Summary, units_of
 
 BETTER, EQUIVALENT, WORSE = range(3)
@@ -30,7 +33,9 @@ class Differences:
     slack : ndarray
         How far rounding may have moved each gain.
     count : ndarray
-        How often each unit was observed, times its weight.
+        How often each unit was observed, times its `weight`.
+    step : float
+        How large a difference is known to be able to get: 1 for scores of 0 and 1, else 0.
     """
 
     first: str
@@ -42,6 +47,8 @@ class Differences:
     gain: Floats
     slack: Floats
     count: Floats
+    weight: Floats
+    step: float
     notes: tuple[str, ...]
 
     def outcomes(self, rope: float) -> Ints:
@@ -63,6 +70,16 @@ class Differences:
             )
         return self
 
+    def finite(self) -> "Differences":
+        """Refuse a pair whose difference has no mean."""
+        if (failed := np.isinf(self.gain)).any():
+            raise InputError(
+                f"Either '{self.first}' or '{self.second}' failed on the {plural(self.unit)} "
+                f"{listing(self.labels[failed], 5)}, so their difference has no mean. Give "
+                "failures a finite score, or use the signed-rank test."
+            )
+        return self
+
 
 @dataclass(frozen=True)
 class PairedScores:
@@ -73,6 +90,13 @@ class PairedScores:
     unit: str
     labels: pd.Index
     direction: str
+    notes: tuple[str, ...] = ()
+
+    @cached_property
+    def step(self) -> float:
+        """1 if every score is 0 or 1, and else 0."""
+        loss = np.abs(self.cells.loss[np.isfinite(self.cells.loss)])
+        return float(((loss == 0) | (loss == 1)).all())
 
     def differences(self, first: str, second: str) -> Differences:
         """Subtract, leaving out gaps and shared failures: neither shows that the two are alike."""
@@ -101,13 +125,31 @@ class PairedScores:
             gain=np.where(np.abs(gain) <= slack, 0.0, gain)[keep],
             slack=slack[keep],
             count=(self.cells.count * self.cells.weight)[keep],
-            notes=tuple(
+            weight=self.cells.weight[keep],
+            step=self.step,
+            notes=self.notes
+            + tuple(
                 f"{cause} on {which.sum():,} of {counted(len(which), self.unit)}, which are left "
                 f"out: {listing(self.labels[which], 5)}."
                 for cause, which in left_out.items()
                 if which.any()
             ),
         )
+
+
+def across(parts: Mapping[str, Differences], unit: str) -> Differences:
+    """The mean gain of each part as one unit."""
+    ones = np.ones(len(parts))
+    return replace(
+        next(iter(parts.values())),
+        unit=unit,
+        labels=pd.Index(parts, dtype=object),
+        gain=np.array([part.gain.mean() for part in parts.values()]),
+        slack=np.array([part.slack.max() for part in parts.values()]),
+        count=ones,
+        weight=ones,
+        notes=(),
+    )
 
 
 def paired_scores(
@@ -119,10 +161,11 @@ def paired_scores(
     """The scores on the units of evidence."""
     check_choice("combine_runs", how, ("mean", "median"))
     units = units_of(results, families=families, instance_weights=instance_weights)
+    notes = (overlap_note(results, units.kind),) if units_are_folds(results, units.kind) else ()
     if units.kind == "run":
-        return paired_runs(results, 0, units.kind)
+        return replace(paired_runs(results, 0, units.kind), notes=notes)
     cells, labels = cells_of(results, units, how), pd.Index(units.labels, dtype=object)
-    return PairedScores(results, cells, units.kind, labels, results.direction)
+    return PairedScores(results, cells, units.kind, labels, results.direction, notes)
 
 
 def paired_runs(results: Results, instance: int, unit: str) -> PairedScores:

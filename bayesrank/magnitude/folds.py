@@ -1,19 +1,27 @@
 """Finding the cross-validation folds in `Results`."""
 
-import re
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
 from bayesrank._core.errors import InputError
 from bayesrank._core.validation import check_count, check_probability
 from bayesrank.data.results import Results
+from bayesrank.data.units.folds import FOLD, columns_with_role, instances_are_folds
 from bayesrank.magnitude.differences import PairedScores, paired_runs, paired_scores
 
-_FOLD = re.compile(r"(cv|outer|k)?[ _-]?fold[ _-]?(id|no|nr|number|index|idx)?", re.IGNORECASE)
-_SPLIT_OR_REPEAT = re.compile(r"split|rep|repeat|repetition|run|seed|iter|iteration", re.IGNORECASE)
 _MOST_USUAL_FOLDS = 20
+
+
+@dataclass(frozen=True)
+class DataSet:
+    """Its folds, their correlation, and any doubt about that."""
+
+    name: str
+    scores: PairedScores
+    correlation: float
+    notes: tuple[str, ...]
 
 
 def stated_correlation(folds: int | None, test_share: float | None) -> float | None:
@@ -25,37 +33,32 @@ def stated_correlation(folds: int | None, test_share: float | None) -> float | N
     return None if test_share is None else check_probability("test_share", test_share)
 
 
-def instances_are_folds(results: Results) -> bool:
-    """Whether the table is about one data set, with a row or a column per fold."""
-    columns = _columns_with_role(results, "instance")
-    return (
-        results.data.sizes["run"] == 1
-        and any(_FOLD.fullmatch(name) or name.lower() == "split" for name in columns)
-        and all(_FOLD.fullmatch(name) or _SPLIT_OR_REPEAT.fullmatch(name) for name in columns)
-    )
+def data_sets(results: Results, stated: float | None) -> Iterator[DataSet]:
+    """Each data set. With a `stated` correlation, plain rows are the folds of a single one."""
 
+    def data_set(name: str, scores: PairedScores, ids: pd.DataFrame) -> DataSet:
+        return DataSet(name, scores, *((stated, ()) if stated else _correlation_from(ids)))
 
-def data_sets(results: Results) -> Iterator[tuple[str, PairedScores, pd.DataFrame]]:
-    """Each data set's name, its folds, and the parts of the folds' ids."""
-    if instances_are_folds(results):
+    if results.data.sizes["run"] > 1:
+        ids = _ids(results, "run", results.run_descriptors)
+        for position, instance in enumerate(results.instances):
+            scores = paired_runs(results, position, "fold")
+            yield data_set(instance, scores, ids.loc[scores.labels])
+    elif stated or instances_are_folds(results):
+        scores = replace(paired_scores(results), unit="fold", notes=())
         ids = _ids(results, "instance", results.descriptors)
-        yield results.reading.source, replace(paired_scores(results), unit="fold"), ids
-        return
-    if results.data.sizes["run"] == 1:
+        yield data_set(results.reading.source, scores, ids)
+    else:
         raise InputError(
             "The correlated t-test needs the folds of a data set, and these results have one "
-            "score per instance. Name the fold's column in `run=` when reading, or compare "
-            "across instances with the signed-rank test."
+            "score per instance. If those are folds, give `folds=`. Else name the fold's column in "
+            "`run=` when reading, or compare across instances with the signed-rank test."
         )
-    ids = _ids(results, "run", results.run_descriptors)
-    for position, instance in enumerate(results.instances):
-        scores = paired_runs(results, position, "fold")
-        yield instance, scores, ids.loc[scores.labels]
 
 
-def correlation_from(ids: pd.DataFrame) -> tuple[float, tuple[str, ...]]:
+def _correlation_from(ids: pd.DataFrame) -> tuple[float, tuple[str, ...]]:
     """One over the number of folds in a repetition, and any caveat on that number."""
-    named = [name for name in ids.columns if _FOLD.fullmatch(name)]
+    named = [name for name in ids.columns if FOLD.fullmatch(name)]
     n_folds = 0
     if len(named) == 1:
         others = [ids[name] for name in ids.columns if name != named[0]]
@@ -73,13 +76,9 @@ def correlation_from(ids: pd.DataFrame) -> tuple[float, tuple[str, ...]]:
     return 1 / int(n_folds), (caveat,) if n_folds > _MOST_USUAL_FOLDS else ()
 
 
-def _columns_with_role(results: Results, role: str) -> list[str]:
-    return [str(name).strip() for name, given in results.reading.roles.items() if given == role]
-
-
 def _ids(results: Results, role: str, parts: pd.DataFrame) -> pd.DataFrame:
     """An id from a single column has no parts: its labels are that column's values."""
-    columns = _columns_with_role(results, role)
+    columns = columns_with_role(results, role)
     if len(columns) == 1:
         return parts.index.to_frame(name=columns[0])
     return parts[parts.columns.intersection(columns)] if role == "instance" else parts

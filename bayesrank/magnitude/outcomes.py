@@ -10,7 +10,13 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from bayesrank._core.arrays import Floats
-from bayesrank._core.formatting import counted, format_count, format_probability, plural
+from bayesrank._core.formatting import (
+    counted,
+    format_count,
+    format_number,
+    format_probability,
+    plural,
+)
 from bayesrank._core.reprs import Printable, Section
 from bayesrank._core.validation import check_probability
 from bayesrank.magnitude.differences import OUTCOMES, Differences
@@ -19,6 +25,8 @@ TEST_TITLES = {
     "signed-rank": "Bayesian signed-rank test",
     "sign": "Bayesian sign test",
     "correlated-t": "Bayesian correlated t-test",
+    "mean": "Bayesian test of the mean difference",
+    "hierarchical": "Bayesian hierarchical test",
 }
 # Below this many units, the absence of one outcome says little.
 _FEW_UNITS = 10
@@ -63,7 +71,10 @@ class PairResult:
         for outcome, probability, count in rows:
             text = "" if outcome == "tied" else format_probability(probability, self.mcse)
             lines.append(f"{outcome:12}{text:>11}  {format_count(count):>{len(plural(self.unit))}}")
-        return "\n".join([*lines, *self.notes])
+        return "\n".join([*lines, *self._more_lines(), *self.notes])
+
+    def _more_lines(self) -> list[str]:
+        return []
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -139,6 +150,66 @@ class CorrelatedTResult(PairResult):
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class MeanResult(PairResult):
+    """The posterior of the mean gain of `first` over `second`, across instances.
+
+    It has the fields of `SimplexResult` down to `n_worse`, and `notes`. The three probabilities are
+    those of the mean gain lying above, within and below the rope.
+
+    Attributes
+    ----------
+    mean : float
+        The observed mean gain. A positive gain favours `first`, whatever the direction.
+    draws : ndarray of shape (n_draws,)
+        Posterior draws of it.
+    """
+
+    mean: float
+    draws: Floats
+
+    def __post_init__(self) -> None:
+        self.draws.flags.writeable = False
+
+    def interval(self, level: float = 0.95) -> tuple[float, float]:
+        """The equal-tailed credible interval of the mean gain."""
+        return _interval(self.draws, level)
+
+    def _more_lines(self) -> list[str]:
+        return [_gain_line(self.mean, self.interval())]
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class HierarchicalResult(SimplexResult):
+    """The posterior of the hierarchical test.
+
+    It has the fields of `SimplexResult`. The shares are the chances that the true gain on a new
+    data set lies above, within and below the rope, and the counts are those of the observed means.
+
+    Attributes
+    ----------
+    mean : float
+        The posterior mean of the typical gain of `first`: the centre of the data sets' gains.
+    mean_draws : ndarray of shape (n_draws,)
+        Its draws.
+    data_sets : pandas.DataFrame
+        A row per data set: the `observed` gain, its estimate `mean`, which is shrunk towards the
+        others, the 95% interval `ci_low` to `ci_high`, and `prob_better`, `prob_equivalent` and
+        `prob_worse` there.
+    """
+
+    mean: float
+    mean_draws: Floats
+    data_sets: pd.DataFrame
+
+    def interval(self, level: float = 0.95) -> tuple[float, float]:
+        """The equal-tailed credible interval of the typical gain."""
+        return _interval(self.mean_draws, level)
+
+    def _more_lines(self) -> list[str]:
+        return [_gain_line(self.mean, self.interval())]
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class DominanceResult(Printable):
     """The posterior over the patterns in which `first` is better or worse on several measures.
 
@@ -199,7 +270,46 @@ def pair_fields(
     }
 
 
-def one_sided_notes(differences: Differences, rope: float) -> tuple[str, ...]:
+def sampling_error(probabilities: Floats, n_draws: float) -> float:
+    """The largest Monte Carlo error. An outcome that no draw shows has one of about one draw."""
+    smoothed = (n_draws * probabilities + 1) / (n_draws + 2)
+    return float(np.sqrt(smoothed * (1 - smoothed) / n_draws).max())
+
+
+def certain_outcome(differences: Differences, mean: float, rope: float) -> tuple[Floats, str]:
+    """The three probabilities, and a note, for a gain that never varies."""
+    note = (
+        f"The difference of '{differences.first}' and '{differences.second}' is the same on "
+        f"every {differences.unit}, so the test sees no uncertainty."
+    )
+    if abs(mean) - differences.slack.max() > rope:
+        return np.array([mean > 0, 0, mean < 0], dtype=float), note
+    return np.array([0.0, 1.0, 0.0] if rope > 0 else [0.5, 0.0, 0.5]), note
+
+
+def share_notes(differences: Differences, rope: float) -> tuple[str, ...]:
+    """Where the sign and signed-rank tests answer another question, or are too sure."""
+    _, n_zero, _ = tally = differences.tally(0)
+    mostly_zero = (
+        "Most differences are exactly zero, as on items scored 0 or 1, so the typical difference "
+        "is none, however far apart the mean scores are. To compare those, use "
+        '`magnitude.mean_test`, or `test="mean"` for all pairs.'
+    )
+    return (*_one_sided(differences, rope), *[mostly_zero] * bool(0.5 < n_zero / tally.sum() < 1))
+
+
+def _interval(draws: Floats, level: float) -> tuple[float, float]:
+    tail = (1 - check_probability("level", level)) / 2
+    low, high = np.quantile(draws, [tail, 1 - tail]).tolist()
+    return low, high
+
+
+def _gain_line(mean: float, interval: tuple[float, float]) -> str:
+    low, high = (format_number(end, 3) for end in interval)
+    return f"mean gain {format_number(mean, 3)}, 95% interval {low} to {high}"
+
+
+def _one_sided(differences: Differences, rope: float) -> tuple[str, ...]:
     """The published prior gives no weight to an outcome beyond the rope that was never seen."""
     better, _, worse = differences.tally(rope)
     if rope > 0 or min(better, worse) > 0 or not 0 < better + worse < _FEW_UNITS:

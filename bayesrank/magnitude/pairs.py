@@ -26,14 +26,23 @@ from bayesrank.data.units.table import Families, InstanceWeights, Summary
 from bayesrank.magnitude.arguments import DRAWS, check_prior, warn_of
 from bayesrank.magnitude.correlated_t import t_posterior
 from bayesrank.magnitude.differences import OUTCOMES, Differences, PairedScores, paired_scores
-from bayesrank.magnitude.folds import correlation_from, data_sets, stated_correlation
-from bayesrank.magnitude.outcomes import TEST_TITLES, CorrelatedTResult, PairResult, measure_text
+from bayesrank.magnitude.folds import data_sets, stated_correlation
+from bayesrank.magnitude.hierarchical import MOST_DRAWS, enough_data_sets, hierarchical_posterior
+from bayesrank.magnitude.mean import mean_posterior
+from bayesrank.magnitude.outcomes import (
+    TEST_TITLES,
+    CorrelatedTResult,
+    HierarchicalResult,
+    MeanResult,
+    PairResult,
+    measure_text,
+)
 from bayesrank.magnitude.sign import SIGN_PRIOR, sign_posterior
 from bayesrank.magnitude.signed_rank import SIGNED_RANK_PRIOR, signed_rank_posterior
 
 _PROBABILITIES = [f"prob_{outcome}" for outcome in OUTCOMES]
 _COUNTS = [f"n_{outcome}" for outcome in OUTCOMES]
-_GAINS = ["mean", "ci_low", "ci_high", "correlation"]
+_GAINS = ["mean", "ci_low", "ci_high"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,15 +50,14 @@ class _Job:
     """A test on one set of units. `key` is the part of the index that comes before the pair."""
 
     key: tuple[str, ...]
-    scores: PairedScores
-    posterior: Callable[[Differences], PairResult]
+    posterior: Callable[[tuple[str, str]], PairResult]
     notes: tuple[str, ...] = ()
 
 
 def pairwise(
     results: Results,
     *,
-    test: Literal["signed-rank", "sign", "correlated-t"] = "signed-rank",
+    test: Literal["signed-rank", "sign", "mean", "correlated-t", "hierarchical"] = "signed-rank",
     rope: float = 0.0,
     control: str | None = None,
     combine_runs: Summary = "mean",
@@ -69,14 +77,15 @@ def pairwise(
     Parameters
     ----------
     results : Results
-    test : {"signed-rank", "sign", "correlated-t"}
+    test : {"signed-rank", "sign", "mean", "correlated-t", "hierarchical"}
         The correlated t-test gives a row for each data set and pair.
     control : str, optional
         Compare only this algorithm with each of the others.
     rope, combine_runs, missing, families, instance_weights, prior, folds, test_share, draws, rng
-        As in the single tests. With the same seed, a row equals the test of that pair.
+        As in the single tests. With the same seed, a row equals the test of that pair. The
+        hierarchical test takes at most 8,000 draws here.
     level : float
-        The level of the correlated t-test's intervals.
+        The level of the intervals of the mean gain.
     progress : bool or callable
         Whether to show a bar for long work, or a function that takes the share done.
 
@@ -85,9 +94,10 @@ def pairwise(
     pandas.DataFrame
         Indexed by `algorithm` and `opponent`, with `prob_better`, `prob_equivalent` and
         `prob_worse` from the side of the former, their `mcse`, and the observed `n_better`,
-        `n_equivalent` and `n_worse`. The correlated t-test puts `instance` first, and gives the
-        `mean` gain with `ci_low` and `ci_high`, and the folds' `correlation`. A pair that cannot be
-        tested has NaN. `attrs` holds a `caption` and all `notes`.
+        `n_equivalent` and `n_worse`. All but the sign and signed-rank tests give the `mean` gain
+        with `ci_low` and `ci_high`. The correlated t-test puts `instance` first, and adds the
+        folds' `correlation`. A pair that cannot be tested has NaN.
+        `attrs` holds a `caption` and all `notes`.
     """
     if not isinstance(results, Results):
         raise InputError("`pairwise` takes `Results`. Get them from `br.read`.")
@@ -96,20 +106,16 @@ def pairwise(
     results, names = with_missing(results, missing), results.algorithms
     require_rivals(results)
     pairs = [(names[a], names[b]) for a, b in pairs_among(range(len(names)), results, control)]
-    if test == "correlated-t":
+    draws, seed = check_count("draws", draws), fix_seed(rng)
+    if test in ("correlated-t", "hierarchical"):
         _refuse(test, prior=prior, combine_runs=None if combine_runs == "mean" else combine_runs)
         _refuse(test, families=families, instance_weights=instance_weights)
-        jobs = list(_fold_jobs(results, rope, stated_correlation(folds, test_share)))
+        stated = stated_correlation(folds, test_share)
+        jobs = list(_fold_jobs(results, test, rope, stated, min(draws, MOST_DRAWS), seed))
     else:
         _refuse(test, folds=folds, test_share=test_share)
-        posterior = _posterior(test, rope, prior, check_count("draws", draws), fix_seed(rng))
-        jobs = [
-            _Job(
-                key=(),
-                scores=paired_scores(results, combine_runs, families, instance_weights),
-                posterior=posterior,
-            )
-        ]
+        scores = paired_scores(results, combine_runs, families, instance_weights)
+        jobs = [_Job(key=(), posterior=_on(scores, _posterior(test, rope, prior, draws, seed)))]
 
     rows, notes = {}, [note for job in jobs for note in job.notes]
     with progress_reporter(progress, "Comparing pairs") as report:
@@ -122,7 +128,7 @@ def pairwise(
     table = _table(rows, test)
     measure = measure_text(results.reading.score_name, results.direction, rope)
     caption = f"{TEST_TITLES[test]} of the first algorithm against the second ({measure})."
-    if test == "correlated-t":
+    if "mean" in table:
         caption += f" A positive mean favours the first; intervals hold {format_percent(level)}."
     table.attrs.update(caption=caption, notes=list(dict.fromkeys(notes)))
     return table
@@ -137,6 +143,9 @@ def _refuse(test: str, **options: object) -> None:
 def _posterior(
     test: str, rope: float, prior: float | None, n_draws: int, seed: int
 ) -> Callable[[Differences], PairResult]:
+    if test == "mean":
+        _refuse(test, prior=prior)
+        return partial(mean_posterior, rope=rope, n_draws=n_draws, seed=seed)
     if test == "sign":
         # Its probabilities need no draws.
         posterior, default, n_draws = sign_posterior, SIGN_PRIOR, 0
@@ -146,29 +155,43 @@ def _posterior(
     return partial(posterior, rope=rope, prior=weight, n_draws=n_draws, seed=seed)
 
 
-def _fold_jobs(results: Results, rope: float, stated: float | None) -> Iterator[_Job]:
-    for instance, scores, ids in data_sets(results):
-        correlation, caveats = (stated, ()) if stated else correlation_from(ids)
-        posterior = partial(t_posterior, rope=rope, correlation=correlation)
-        yield _Job(key=(instance,), scores=scores, posterior=posterior, notes=caveats)
+def _on(
+    scores: PairedScores, posterior: Callable[[Differences], PairResult]
+) -> Callable[[tuple[str, str]], PairResult]:
+    return lambda pair: posterior(scores.differences(*pair).require(1))
+
+
+def _fold_jobs(
+    results: Results, test: str, rope: float, stated: float | None, n_draws: int, seed: int
+) -> Iterator[_Job]:
+    if test == "hierarchical":
+        sets = enough_data_sets(results, stated)
+        jointly = partial(hierarchical_posterior, sets, rope=rope, n_draws=n_draws, seed=seed)
+        yield _Job(key=(), posterior=jointly)
+        return
+    for each in data_sets(results, stated):
+        posterior = partial(t_posterior, rope=rope, correlation=each.correlation)
+        yield _Job(key=(each.name,), posterior=_on(each.scores, posterior), notes=each.notes)
 
 
 def _row(job: _Job, pair: tuple[str, str], level: float) -> tuple[dict[str, Any], tuple[str, ...]]:
     """A pair's cells and notes. One pair without an answer does not stop the others."""
     try:
-        result = job.posterior(job.scores.differences(*pair).require(1))
+        result = job.posterior(pair)
     except InputError as error:
         return {}, (str(error),)
     cells = {name: getattr(result, name) for name in (*_PROBABILITIES, "mcse", *_COUNTS)}
+    if isinstance(result, CorrelatedTResult | MeanResult | HierarchicalResult):
+        cells |= dict(zip(_GAINS, (result.mean, *result.interval(level)), strict=True))
     if isinstance(result, CorrelatedTResult):
-        values = result.mean, *result.interval(level), result.correlation
-        cells |= dict(zip(_GAINS, values, strict=True))
+        cells["correlation"] = result.correlation
     return cells, result.notes
 
 
 def _table(rows: dict[tuple[str, ...], dict[str, Any]], test: str) -> pd.DataFrame:
     by_fold = test == "correlated-t"
-    columns = [*_PROBABILITIES, "mcse", *_COUNTS, *_GAINS * by_fold]
+    gains = _GAINS * (test not in ("sign", "signed-rank"))
+    columns = [*_PROBABILITIES, "mcse", *_COUNTS, *gains, *["correlation"] * by_fold]
     table = pd.DataFrame(
         [[cells.get(name, np.nan) for name in columns] for cells in rows.values()],
         index=pd.MultiIndex.from_tuples(

@@ -9,7 +9,7 @@ from bayesrank.data.units.table import Families, InstanceWeights, Summary
 from bayesrank.magnitude.arguments import DRAWS, Compared, check_prior, unpack, warn_of
 from bayesrank.magnitude.differences import EQUIVALENT, Differences, paired_scores
 from bayesrank.magnitude.dirichlet import prob_largest
-from bayesrank.magnitude.outcomes import TEST_TITLES, SimplexResult, one_sided_notes, pair_fields
+from bayesrank.magnitude.outcomes import TEST_TITLES, SimplexResult, pair_fields, share_notes
 
 SIGN_PRIOR = 1.0
 
@@ -79,7 +79,7 @@ def sign_posterior(
         mcse=0.0,
         draws=draws,
         mean_shares=tuple(mean.tolist()),
-        **pair_fields(differences, rope, probabilities, *one_sided_notes(differences, rope)),
+        **pair_fields(differences, rope, probabilities, *share_notes(differences, rope)),
     )
 
 

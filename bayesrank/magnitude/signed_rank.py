@@ -11,7 +11,13 @@ from bayesrank.data.units.bootstrap import gamma_weights
 from bayesrank.data.units.table import Families, InstanceWeights, Summary
 from bayesrank.magnitude.arguments import DRAWS, Compared, check_prior, unpack, warn_of
 from bayesrank.magnitude.differences import Differences, paired_scores
-from bayesrank.magnitude.outcomes import TEST_TITLES, SimplexResult, one_sided_notes, pair_fields
+from bayesrank.magnitude.outcomes import (
+    TEST_TITLES,
+    SimplexResult,
+    pair_fields,
+    sampling_error,
+    share_notes,
+)
 from bayesrank.magnitude.sign import without_ties
 
 SIGNED_RANK_PRIOR = 0.5
@@ -100,14 +106,12 @@ def signed_rank_posterior(
         shares, mean = without_ties(shares), without_ties(mean)
     largest = shares == shares.max(axis=1, keepdims=True)
     probabilities = (largest / largest.sum(axis=1, keepdims=True)).mean(axis=0)
-    # An outcome that no draw shows still has an error, of about one draw.
-    smoothed = (n_draws * probabilities + 1) / (n_draws + 2)
     return SimplexResult(
         test=TEST_TITLES["signed-rank"],
-        mcse=float(np.sqrt(smoothed * (1 - smoothed) / n_draws).max()),
+        mcse=sampling_error(probabilities, n_draws),
         draws=shares,
         mean_shares=tuple(mean.tolist()),
-        **pair_fields(differences, rope, probabilities, *one_sided_notes(differences, rope)),
+        **pair_fields(differences, rope, probabilities, *share_notes(differences, rope)),
     )
 
 

@@ -8,6 +8,7 @@ from bayesrank._core.notes import advised, of_kind
 from bayesrank.data.rankings.gaps import gaps_text
 from bayesrank.data.rankings.rankings import ABSENT, Rankings
 from bayesrank.data.reading import NO_SCORE
+from bayesrank.data.units.folds import overlap_note, units_are_folds
 from bayesrank.data.units.table import paired_instances, units_of
 from bayesrank.models.evidence import Evidence
 
@@ -45,6 +46,8 @@ def data_warnings(evidence: Evidence) -> list[BayesrankWarning]:
         )
     if settings.families:
         messages += _thin_families(evidence.rankings)
+    if units_are_folds(results, evidence.rankings.unit):
+        messages.append(overlap_note(results, evidence.rankings.unit))
     if settings.by and settings.instance_weights is not None and settings.shares is None:
         messages += _weights_between_strata(evidence)
     return [DataWarning(message) for message in messages]

@@ -7,9 +7,11 @@ from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
 from matplotlib.patches import Patch
+from scipy.stats import gaussian_kde
 
+from bayesrank._core.arrays import Floats
 from bayesrank._core.formatting import counted, format_probability
-from bayesrank.magnitude.outcomes import CorrelatedTResult, PairResult, SimplexResult
+from bayesrank.magnitude.outcomes import CorrelatedTResult, MeanResult, PairResult, SimplexResult
 from bayesrank.plots.arguments import Placing, check_kind, with_shared_options
 from bayesrank.plots.heatmaps import SHADES
 from bayesrank.plots.panels import Sheet, size_of
@@ -32,7 +34,7 @@ def simplex(result: SimplexResult, **drawing: Unpack[Placing]) -> Axes:
     Parameters
     ----------
     result : SimplexResult
-        From `magnitude.sign_test` or `magnitude.signed_rank_test`.
+        From `magnitude.sign_test`, `signed_rank_test` or `hierarchical_test`.
     """
     check_kind(result, SimplexResult, "bayesrank.magnitude.signed_rank_test")
     sheet = Sheet.open(drawing)
@@ -65,15 +67,16 @@ def simplex(result: SimplexResult, **drawing: Unpack[Placing]) -> Axes:
 
 
 @with_shared_options
-def mean_gain(result: CorrelatedTResult, **drawing: Unpack[Placing]) -> Axes:
+def mean_gain(result: CorrelatedTResult | MeanResult, **drawing: Unpack[Placing]) -> Axes:
     """The posterior density of the mean gain, split at the region of practical equivalence.
 
     Parameters
     ----------
-    result : CorrelatedTResult
-        From `magnitude.correlated_t_test`.
+    result : CorrelatedTResult or MeanResult
+        From `magnitude.correlated_t_test` or `magnitude.mean_test`.
     """
-    check_kind(result, CorrelatedTResult, "bayesrank.magnitude.correlated_t_test")
+    if not isinstance(result, MeanResult):
+        check_kind(result, CorrelatedTResult, "bayesrank.magnitude.correlated_t_test")
     sheet = Sheet.open(drawing)
     ax, rope, (low, high) = sheet.ax, result.rope, result.interval(0.998)
     regions = [(rope, max(high, rope)), (-rope, rope), (min(low, -rope), -rope)]
@@ -88,10 +91,10 @@ def mean_gain(result: CorrelatedTResult, **drawing: Unpack[Placing]) -> Axes:
         }
         start, stop = np.clip(ends, low, high)
         gains = np.linspace(start, stop, 200)
-        if result.scale > 0:
-            ax.fill_between(gains, result.density(gains), gid="density", **look)
+        if low < high:
+            ax.fill_between(gains, _density(result, gains), gid="density", **look)
         key += [(Patch(**look), f"{name}: {chance}")] * bool(chance)
-    if result.scale == 0:
+    if low == high:
         ax.axvline(result.mean, color=ink(), linewidth=1.5, gid="density")
     for edge in {-rope, rope}:
         ax.axvline(edge, color=MUTED, linewidth=0.6, linestyle=(0, (3, 2)))
@@ -99,6 +102,14 @@ def mean_gain(result: CorrelatedTResult, **drawing: Unpack[Placing]) -> Axes:
     ax.spines["left"].set_visible(ax.spines["right"].get_visible())
     sheet.label(ax, x=f"Mean gain of {result.first}")
     return sheet.finish(height=100, note=_note(result), key=key[::-1])
+
+
+def _density(result: CorrelatedTResult | MeanResult, gains: Floats) -> Floats:
+    if isinstance(result, CorrelatedTResult):
+        return result.density(gains)
+    # Evenly spaced quantiles stand for the draws, at less cost and without their far tails.
+    quantiles = np.quantile(result.draws, np.linspace(0.0002, 0.9998, 2500))
+    return np.asarray(gaussian_kde(quantiles, 0.15)(gains))
 
 
 def _outcomes(result: PairResult) -> list[tuple[str, str]]:

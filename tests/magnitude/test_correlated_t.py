@@ -92,7 +92,7 @@ def test_bad_input_is_named(scores, cross_validated, wide):
         (([1], [2]), {"folds": 2, **UP}, "needs at least 2"),
         (([1, -np.inf], [2, 4]), {"folds": 2, **UP}, "no mean"),
         ((cross_validated(scores), "a", "b"), {}, "instance="),
-        ((wide(a=[1, 2], b=[2, 4]),), {"folds": 2}, "one score per instance"),
+        ((wide(a=[1, 2], b=[2, 4]),), {}, "If those are folds, give `folds=`"),
     ]:
         with pytest.raises(InputError, match=message):
             correlated_t_test(*compared, **options)
