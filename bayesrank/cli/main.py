@@ -17,6 +17,7 @@ COMMANDS = {
     "rank": "each algorithm's probability of being best",
     "inspect": "show how a file is read",
     "test": "classical tests",
+    "magnitude": "tell whether the differences are large enough to matter",
     "proportions": "compare two success rates, or print the table of significant counts",
     "anytime": "compare iterative methods along computational effort",
     "complexity": "fit effort = c * n^alpha",

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from bayesrank._core.errors import InputError
 from bayesrank._core.options import Keywords
 from bayesrank._core.reading_options import READING_OPTIONS, conditions
-from bayesrank.cli.flags import add_options, values_of
+from bayesrank.cli.flags import Flags, add_number_or_column, add_options, values_of
 from bayesrank.cli.messages import say
 
 if TYPE_CHECKING:
@@ -65,6 +65,28 @@ def read_results(arguments: argparse.Namespace) -> "Results":
     from bayesrank.readers import read
 
     return announced(read(arguments.files, **reading_options(arguments)))
+
+
+def add_normalising_arguments(group: Flags) -> None:
+    """Add `--normalise` and its bounds."""
+    group.add_argument(
+        "--normalise",
+        choices=["deviation", "projection", "rank"],
+        help="put all instances on one scale first",
+    )
+    for name, end in [("reference", "best"), ("worst", "worst")]:
+        purpose = f"a number or descriptor for --normalise (default: the {end} score observed)"
+        add_number_or_column(group, f"--{name}", purpose)
+
+
+def normalised(results: "Results", arguments: argparse.Namespace) -> "Results":
+    """The results, on one scale if that was asked for."""
+    bounds = values_of(arguments, ["reference", "worst"])
+    if arguments.normalise:
+        return results.normalise(arguments.normalise, **bounds)
+    if any(value is not None for value in bounds.values()):
+        raise InputError("--reference and --worst are bounds for --normalise. Name its method too.")
+    return results
 
 
 def announced(results: "Results") -> "Results":

@@ -36,6 +36,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="of pairs: wilcoxon, sign, mann-whitney, nemenyi or mean-ranks (default: wilcoxon, "
         "or mann-whitney on one instance)",
     )
+    purpose = "add a section on whether mean scores differ by more than this"
+    group.add_argument("--rope", type=float, metavar="NUMBER", help=purpose)
+    purpose = "for cross-validation on one data set: the folds in a repetition, if no column tells"
+    group.add_argument("--folds", type=int, metavar="N", help=purpose)
     group.add_argument(
         "--no-curves", action="store_true", help="leave out the curves along effort, which are slow"
     )
@@ -56,7 +60,9 @@ def run(arguments: argparse.Namespace) -> None:
     options, format = model_options(arguments), arguments.format
     output = arguments.output or _DEFAULT_OUTPUTS[format]
     destination = check_destination(output, format, keep=arguments.files)
-    chosen = values_of(arguments, ["title", "level", "alpha", "test", "unit", "target"])
+    chosen = values_of(
+        arguments, ["title", "level", "alpha", "test", "rope", "folds", "unit", "target"]
+    )
     choices = Choices(**chosen, curves=not arguments.no_curves)
     results = read_results(arguments)
     choices.check(results)

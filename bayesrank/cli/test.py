@@ -16,7 +16,12 @@ from bayesrank.cli.flags import (
 )
 from bayesrank.cli.messages import with_flags
 from bayesrank.cli.output import MACHINE_FORMATS, add_format_argument, print_remark, print_table
-from bayesrank.cli.reading import add_reading_arguments, read_results
+from bayesrank.cli.reading import (
+    add_normalising_arguments,
+    add_reading_arguments,
+    normalised,
+    read_results,
+)
 from bayesrank.models.settings import FIT_OPTIONS
 
 if TYPE_CHECKING:
@@ -100,14 +105,7 @@ def _add_score_arguments(group: Flags) -> None:
         help="how an instance's runs count (default: by their mean, unless it is alone)",
     )
     add_options(group, [FIT_OPTIONS[name] for name in _AS_IN_FIT])
-    group.add_argument(
-        "--normalise",
-        choices=["deviation", "projection", "rank"],
-        help="put all instances on one scale first",
-    )
-    for name, end in [("reference", "best"), ("worst", "worst")]:
-        purpose = f"a number or descriptor for --normalise (default: the {end} score observed)"
-        add_number_or_column(group, f"--{name}", purpose)
+    add_normalising_arguments(group)
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -115,7 +113,7 @@ def run(arguments: argparse.Namespace) -> None:
     from bayesrank.baselines.analysis import Analysis
     from bayesrank.baselines.blocks.treatment import Treatment
 
-    results = _normalised(read_results(arguments), arguments)
+    results = normalised(read_results(arguments), arguments)
     analysis = Analysis(
         results=results,
         by=_descriptors(arguments.by, results),
@@ -148,15 +146,6 @@ def _print(tables: list["pd.DataFrame"], format: str, said: set[str]) -> None:
             if note not in said:
                 said.add(note)
                 print_remark(with_flags(note), format)
-
-
-def _normalised(results: "Results", arguments: argparse.Namespace) -> "Results":
-    bounds = values_of(arguments, ["reference", "worst"])
-    if arguments.normalise:
-        return results.normalise(arguments.normalise, **bounds)
-    if any(value is not None for value in bounds.values()):
-        raise InputError("--reference and --worst are bounds for --normalise. Name its method too.")
-    return results
 
 
 def _descriptors(lists: list[str] | None, results: "Results") -> list[str] | None:

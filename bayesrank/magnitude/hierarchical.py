@@ -105,8 +105,9 @@ def hierarchical_posterior(
         )
     if not sd.all():
         notes.append(
-            f"On {listing(means.labels[sd == 0], 3)}, '{pair[0]}' and '{pair[1]}' differ by the "
-            "same amount on all folds. There the smallest spread of another data set is assumed."
+            f"The difference of '{pair[0]}' and '{pair[1]}' is the same on all folds of "
+            f"{counted((sd == 0).sum(), 'data set')} ({listing(means.labels[sd == 0], 3)}). There "
+            "the smallest spread of another data set is assumed."
         )
     drawn, n_divergent = draw_hierarchy(
         means.gain,

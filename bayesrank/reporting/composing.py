@@ -6,7 +6,12 @@ from functools import partial
 
 from bayesrank._core.errors import InputError
 from bayesrank._core.reprs import counted
-from bayesrank._core.validation import check_choice, check_probability
+from bayesrank._core.validation import (
+    check_choice,
+    check_count,
+    check_nonnegative,
+    check_probability,
+)
 from bayesrank.data.normalisation import PerInstance
 from bayesrank.data.results import Results
 from bayesrank.posterior.fit import Fit
@@ -24,6 +29,7 @@ from bayesrank.reporting.sections import (
     classical,
     effort,
     factors,
+    margins,
     models,
     posterior,
     scores,
@@ -43,6 +49,8 @@ class Choices:
     level: float = 0.95
     alpha: float = 0.05
     test: str | None = None
+    rope: float | None = None
+    folds: int | None = None
     curves: bool = True
     unit: str | None = None
     target: PerInstance | None = None
@@ -54,6 +62,15 @@ class Choices:
         check_choice("curves", self.curves, (True, False))
         if self.test is not None:
             check_choice("test", self.test, TESTS)
+        if self.rope is not None:
+            check_nonnegative("rope", self.rope)
+        if self.folds is not None:
+            check_count("folds", self.folds, minimum=2)
+            if len(results.instances) > 1 and results.data.sizes["run"] > 1:
+                raise InputError(
+                    "`folds=` corrects the answer on one data set, and here several count once "
+                    "each. Leave it out."
+                )
         for name in ("unit", "target"):
             if getattr(self, name) is not None and (results.traces is None or not self.curves):
                 raise InputError(
@@ -80,7 +97,12 @@ def compose(
     findings, curves, done = None, None, 0.0
     if fit is not None:
         found = partial(Findings, level=choices.level, alpha=choices.alpha, test=choices.test)
-        findings = found(fit=fit, beside=None if beside is None else found(fit=beside))
+        findings = found(
+            fit=fit,
+            rope=choices.rope,
+            folds=choices.folds,
+            beside=None if beside is None else found(fit=beside),
+        )
     if choices.curves and results.traces is not None and (findings is None or findings.observed):
         done = _SHARE_OF_CURVES
         analyse = partial(
@@ -127,6 +149,7 @@ def _outline(
         ("posterior", "The posterior", posterior.blocks(findings)),
         ("factors", "Which component matters", factors.blocks(findings)),
         ("models", "Wins and lower places", models.blocks(findings)),
+        ("margins", "The size of the differences", margins.blocks(findings)),
         ("checks", "Checks", checks.blocks(findings)),
         ("classical", "Classical tests", classical.blocks(findings)),
         ("strata", "By kind of instance", strata.blocks(study, findings)),

@@ -19,6 +19,8 @@ from bayesrank.data.normalisation import PerInstance
 from bayesrank.data.overview import Counts, count
 from bayesrank.data.reading import BUDGET
 from bayesrank.data.results import Results
+from bayesrank.data.units.folds import on_one_data_set
+from bayesrank.magnitude.leader import Margins, margins_on_folds, margins_on_instances
 from bayesrank.models.description import Model
 from bayesrank.models.options import options_of
 from bayesrank.models.terms import CovariatesTerm, StrataTerm
@@ -92,6 +94,8 @@ class Findings:
     alpha: float
     test: str | None
     control: str | None = None
+    rope: float | None = None
+    folds: int | None = None
     beside: "Findings | None" = None
 
     @property
@@ -215,6 +219,27 @@ class Findings:
     def check(self) -> Check | InputError:
         """The posterior predictive check."""
         return or_refusal(lambda: self.fit.check(level=self.level, alpha=self.alpha))
+
+    @cached_property
+    def on_folds(self) -> Margins | InputError | None:
+        """The correlated t-tests of the best mean, where the results are one data set's folds."""
+        if not self.observed or not (self.folds or on_one_data_set(self.fit.results)):
+            return None
+        return or_refusal(lambda: margins_on_folds(self.fit.results, 0.0, self.folds))
+
+    @cached_property
+    def margins(self) -> Margins | InputError | None:
+        """The best mean against the others, if there is a rope or those are folds."""
+        rope, results, settings = self.rope, self.fit.results, self.fit.settings
+        if rope is None or not self.observed:
+            return None if isinstance(self.on_folds, InputError) else self.on_folds
+        if self.on_folds is not None:
+            return or_refusal(lambda: margins_on_folds(results, rope, self.folds))
+        options = options_of(state_of(self.fit).evidence)
+        units = {name: options[name] for name in ("missing", "families", "instance_weights")}
+        units["combine_runs"] = "median" if settings.combine_runs == "median" else "mean"
+        seed = settings.fixed_seed
+        return or_refusal(lambda: margins_on_instances(results, rope, self.level, seed, **units))
 
     @cached_property
     def comparison(self) -> Comparison | InputError:

@@ -133,3 +133,14 @@ RUBIN = _entry(
     pages="130--134",
     year="1981",
 )
+CORANI = _entry(
+    "article",
+    "corani2015bayesian",
+    "Corani and Benavoli, 2015",
+    author="Corani, Giorgio and Benavoli, Alessio",
+    title="A {B}ayesian approach for comparing cross-validated algorithms on multiple data sets",
+    journal="Machine Learning",
+    volume="100",
+    pages="285--304",
+    year="2015",
+)

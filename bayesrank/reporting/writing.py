@@ -31,6 +31,8 @@ def report(
     level: float = 0.95,
     alpha: float = 0.05,
     test: str | None = None,
+    rope: float | None = None,
+    folds: int | None = None,
     curves: bool = True,
     unit: str | None = None,
     target: PerInstance | None = None,
@@ -57,6 +59,10 @@ def report(
         The significance level of the tests and of the model check.
     test : {"wilcoxon", "sign", "mann-whitney", "nemenyi", "mean-ranks"}, optional
         The classical test of pairs, as in `baselines.posthoc`.
+    rope : float, optional
+        Add a section on whether mean scores differ by more than this, in the score's unit.
+    folds : int, optional
+        For cross-validation on one data set: the folds in a repetition, if no column tells.
     curves : bool
         Whether to add the curves along effort where the results have traces. They take a fit at
         each of up to 50 efforts.
@@ -87,7 +93,15 @@ def report(
             "give the results in place of the fit."
         )
     choices = Choices(
-        title=title, level=level, alpha=alpha, test=test, curves=curves, unit=unit, target=target
+        title=title,
+        level=level,
+        alpha=alpha,
+        test=test,
+        rope=rope,
+        folds=folds,
+        curves=curves,
+        unit=unit,
+        target=target,
     )
     choices.check(source.results if isinstance(source, Fit) else source)
     destination = check_destination(path, format)

@@ -4,7 +4,15 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
 from bayesrank._core.errors import InputError
-from bayesrank._core.options import NUMBER_OR_COLUMN, Keywords, Option, by_name, respell_keywords
+from bayesrank._core.options import (
+    NUMBER,
+    NUMBER_OR_COLUMN,
+    WHOLE_NUMBER,
+    Keywords,
+    Option,
+    by_name,
+    respell_keywords,
+)
 from bayesrank._core.reading_options import READING_OPTIONS
 from bayesrank.models.settings import REPORTED_OPTIONS
 from bayesrank.web.limits import MAX_DRAWS
@@ -24,6 +32,14 @@ _REPORT = by_name(
             "Classical test",
             section="report",
             choices={None: "The one that suits the data", "sign": "Sign", "nemenyi": "Nemenyi"},
+        ),
+        Option("rope", "Margin that matters", "in the score's unit", NUMBER, section="report"),
+        Option(
+            "folds",
+            "Folds in a repetition",
+            "for cross-validation on one data set",
+            WHOLE_NUMBER,
+            section="report",
         ),
         Option(
             "curves",

@@ -45,9 +45,7 @@ def overlap_note(results: Scores, unit: Unit) -> Note:
     """The warning for folds that are the units."""
     remedy = "Let each data set count once, or quote `magnitude.hierarchical_test`."
     if on_one_data_set(results):
-        remedy = (
-            "Quote the correlated t-test: `magnitude.correlated_t_test`, or `bayesrank magnitude`."
-        )
+        remedy = "Quote `magnitude.correlated_t_test`, or the command `bayesrank magnitude`."
     elif unit == "instance":
         remedy = "Name the fold's column in `run=`, so that each data set counts once."
     finding = (

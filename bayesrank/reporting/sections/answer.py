@@ -9,13 +9,14 @@ from bayesrank._core.reprs import counted
 from bayesrank.anytime.best_curves import SURE
 from bayesrank.data.reading import holds_battles
 from bayesrank.data.traces.steps import effort_kind
+from bayesrank.data.units.folds import OVERLAP
 from bayesrank.data.units.resemblance import likely_families
 from bayesrank.models.terms import CovariatesTerm
 from bayesrank.posterior.checks import kinds
 from bayesrank.posterior.fit import Fit, state_of
 from bayesrank.reporting.document import Block, Notice, paragraph
 from bayesrank.reporting.findings import DataFindings, Findings
-from bayesrank.reporting.sections import classical, effort, models, strata
+from bayesrank.reporting.sections import classical, effort, folds, margins, models, strata
 
 FEWEST_OBSERVATIONS = 20
 
@@ -26,6 +27,8 @@ def headline(study: DataFindings, findings: Findings | None) -> str:
         return f"Only {study.results.algorithms[0]} was run, so there is nothing to rank"
     if findings.all_tie:
         return f"No winner: the algorithms tie on every {findings.fit.unit}"
+    if corrected := folds.headline(findings):
+        return corrected
     if not findings.fit.diagnostics.converged:
         return "No reliable answer: the sampler did not converge"
     claim = "No clear winner"
@@ -50,11 +53,13 @@ def blocks(study: DataFindings, findings: Findings | None) -> Iterator[Block]:
             "describes the scores alone."
         )
     else:
+        yield from folds.lead(findings)
         yield paragraph(_strength(findings), _first_place(findings), _most_wins(findings))
         yield from _doubts(findings)
         yield from models.beside(findings)
         others = [
             classical.verdict(findings),
+            margins.verdict(findings) if findings.rope is not None else "",
             strata.verdict(findings),
             study.budget,
             effort.verdict(study),
@@ -74,6 +79,8 @@ def blocks(study: DataFindings, findings: Findings | None) -> Iterator[Block]:
 
 def _reservation(findings: Findings) -> str:
     """What the headline must not keep quiet about."""
+    if any(warning.kind == OVERLAP for warning in findings.fit.warnings):
+        return "overlapping folds count as independent"
     disagrees, most = models.disagreement(findings) is not None, findings.most_wins
     if disagrees and findings.winner not in (None, most) and findings.wins_estimate_best:
         return f"{most} wins more often"

@@ -12,6 +12,7 @@ from bayesrank._core.notes import of_kind
 from bayesrank._core.reprs import counted
 from bayesrank._version import __version__
 from bayesrank.data.reading import holds_battles
+from bayesrank.magnitude import CorrelatedTResult
 from bayesrank.posterior.checks import kinds
 from bayesrank.posterior.display import weights_text
 from bayesrank.posterior.fit import Fit, state_of
@@ -48,6 +49,7 @@ def methods(study: DataFindings, findings: Findings | None) -> Paragraph:
         *_sampling(findings),
         *_check(findings),
         *_tests(study, findings),
+        *_margins(findings),
         *_scales(study),
         *_effort(study, in_part=bool(state_of(findings.fit).focus)),
         *_stand_in(study, findings.fit),
@@ -193,6 +195,21 @@ def _tests(study: DataFindings, findings: Findings) -> Parts:
     if study.counts.max_runs > 1 and test.unit != "run":
         how = "median" if findings.fit.settings.combine_runs == "median" else "mean"
         yield f"In these tests, each instance counts once, by the {how} of its runs."
+
+
+def _margins(findings: Findings) -> Parts:
+    if findings.margins is None or isinstance(findings.margins, InputError):
+        return
+    test = findings.margins.tests[0]
+    if isinstance(test, CorrelatedTResult):
+        yield "Folds share training data, so mean scores were compared by the correlated t-test"
+        yield from (references.CORANI, ",")
+        yield f"with a correlation of {test.correlation:.3g}."
+    else:
+        yield "Mean scores were compared by a paired Bayesian bootstrap"
+        yield from (references.RUBIN, ",", "widened for small samples.")
+    if test.rope:
+        yield f"Differences up to {test.rope:g} counted as practically equivalent."
 
 
 def _scales(study: DataFindings) -> Parts:

@@ -1,0 +1,95 @@
+"""Whether the differences in mean score are large enough to matter."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from bayesrank import plots
+from bayesrank._core.errors import InputError
+from bayesrank._core.formatting import format_number, format_probability, joined, mark
+from bayesrank._core.notes import without_kind
+from bayesrank.anytime.best_curves import SURE
+from bayesrank.data.units.folds import OVERLAP
+from bayesrank.magnitude.outcomes import mark_gains
+from bayesrank.reporting.document import Block, Notice, paragraph
+from bayesrank.reporting.exhibits import absence, figure, frame_table
+from bayesrank.reporting.findings import Findings
+from bayesrank.reporting.prose import spoken
+
+_OUTCOMES = {
+    "prob_better": "P(better)",
+    "prob_equivalent": "P(equivalent)",
+    "prob_worse": "P(worse)",
+}
+_OF_MEANS = {
+    "prob_best_mean": "P(best mean)",
+    "prob_near_best": "P(near the best)",
+    "prob_clearly_best": "P(clearly best)",
+}
+_MOST_UNFOLDED = 12
+
+
+def verdict(findings: Findings) -> str:
+    """How the best mean stands against its closest rival."""
+    if findings.margins is None or isinstance(findings.margins, InputError):
+        return ""
+    closest = findings.margins.tests[0]
+    better, equivalent = (
+        spoken(format_probability(chance, closest.mcse))
+        for chance in (closest.prob_better, closest.prob_equivalent)
+    )
+    by = f" by more than {format_number(closest.rope)}" * bool(closest.rope)
+    within = f", and within that margin of it with probability {equivalent}" * bool(closest.rope)
+    return (
+        f"The mean score of {closest.first} is better than that of {closest.second}{by} with "
+        f"probability {better}{within}."
+    )
+
+
+def blocks(findings: Findings) -> Iterator[Block]:
+    """Nothing, unless a rope was given or the units are folds."""
+    if (margins := findings.margins) is None:
+        return
+    if isinstance(margins, InputError):
+        yield absence("The comparison of mean scores", margins)
+        return
+    tests, level = margins.tests, findings.level
+    leader, rope, many = tests[0].first, tests[0].rope, len(tests) > _MOST_UNFOLDED
+    beaten = [test.second for test in tests if test.prob_better >= SURE]
+    alike = [test.second for test in tests if test.prob_equivalent >= SURE]
+    claims = [f"better than {joined(beaten, 4)}"] * bool(beaten)
+    claims += [f"equivalent to {joined(alike, 4)}"] * bool(alike)
+    sure = f"With a probability of at least {SURE:g}"
+    yield paragraph(
+        f"Ranks ignore the size of a difference, and mean scores do not. {leader} has the best."
+        + f" Differences up to {format_number(rope)} count as equivalent." * bool(rope),
+        verdict(findings),
+        f"{sure}, it is {', and '.join(claims)}."
+        if claims
+        else f"Neither a lead nor an equivalence has a probability of {SURE:g}.",
+    )
+    caption = f"The posterior of the mean gain of {leader} over {tests[0].second}."
+    yield figure("mean-gain", caption, plots.mean_gain, tests[0])
+    rows = {
+        test.second: [test.mean, *test.interval(level), *(getattr(test, x) for x in _OUTCOMES)]
+        for test in tests
+    }
+    table = pd.DataFrame.from_dict(rows, "index", columns=["mean", "ci_low", "ci_high", *_OUTCOMES])
+    mark(table, probabilities=_OUTCOMES, mcse=max(test.mcse for test in tests))
+    mark_gains(table)
+    yield frame_table(
+        "margins",
+        table.rename_axis("opponent").drop(columns=[] if rope else "prob_equivalent"),
+        f"{tests[0].test} of {leader} against each other algorithm; {tests[0].direction}.",
+        level=level,
+        headings={"mean": "Mean gain", **_OUTCOMES},
+        fold=f"{leader} against each other algorithm" * many,
+    )
+    if (means := margins.means) is not None:
+        caption = (
+            f"{means.attrs['caption']} Near the best is within the rope of the best true mean, and "
+            "clearly best is ahead of all by more than the rope."
+        )
+        fold = "All mean scores" * many
+        yield frame_table("means", means, caption, level=level, headings=_OF_MEANS, fold=fold)
+        yield from map(Notice, without_kind(means.attrs["notes"], OVERLAP))
