@@ -18,6 +18,7 @@ from bayesrank.magnitude.folds import DataSet, data_sets, stated_correlation
 from bayesrank.magnitude.outcomes import (
     TEST_TITLES,
     HierarchicalResult,
+    mark_gains,
     pair_fields,
     sampling_error,
 )
@@ -178,4 +179,4 @@ def _per_data_set(means: Differences, delta: Floats, rope: float, ess: float) ->
     chances = {f"prob_{name}": each for name, each in zip(OUTCOMES, outcomes, strict=True)}
     gains = {"observed": means.gain, "mean": delta.mean(axis=0), "ci_low": low, "ci_high": high}
     table = pd.DataFrame({**gains, **chances}, index=means.labels.rename("instance"))
-    return mark(table, probabilities=chances, mcse=0.5 / ess**0.5)
+    return mark(mark_gains(table), probabilities=chances, mcse=0.5 / ess**0.5)

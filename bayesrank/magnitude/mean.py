@@ -24,6 +24,7 @@ from bayesrank.magnitude.outcomes import (
     TEST_TITLES,
     MeanResult,
     certain_outcome,
+    mark_gains,
     measure_text,
     pair_fields,
     sampling_error,
@@ -166,7 +167,7 @@ def means(
         f"behind the first, with {format_percent(level)} intervals by a paired Bayesian bootstrap."
     )
     warn_of(notes)
-    return mark(table, probabilities=chances, mcse=0.5 / draws**0.5)
+    return mark(mark_gains(table), probabilities=chances, mcse=0.5 / draws**0.5)
 
 
 def mean_posterior(differences: Differences, rope: float, n_draws: int, seed: int) -> MeanResult:

@@ -15,6 +15,7 @@ from bayesrank._core.formatting import (
     format_count,
     format_number,
     format_probability,
+    mark,
     plural,
 )
 from bayesrank._core.reprs import Printable, Section
@@ -30,6 +31,8 @@ TEST_TITLES = {
 }
 # Below this many units, the absence of one outcome says little.
 _FEW_UNITS = 10
+# Narrower intervals would vanish in a fixed number of decimals.
+_NARROWEST_FIXED = 0.003
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -268,6 +271,15 @@ def pair_fields(
             f"n_{name}": float(n) for name, n in zip(OUTCOMES, differences.tally(rope), strict=True)
         },
     }
+
+
+def mark_gains(table: pd.DataFrame) -> pd.DataFrame:
+    """Give gains and their intervals the digits that an interval's typical width calls for."""
+    width = (table["ci_high"] - table["ci_low"]).replace(0, np.nan).dropna()
+    if width.empty or width.median() < _NARROWEST_FIXED:
+        return table
+    gains = table.columns.intersection(["observed", "mean", "behind", "ci_low", "ci_high"])
+    return mark(table, estimates=gains, mcse=float(width.median()) / 100)
 
 
 def sampling_error(probabilities: Floats, n_draws: float) -> float:

@@ -35,6 +35,7 @@ from bayesrank.magnitude.outcomes import (
     HierarchicalResult,
     MeanResult,
     PairResult,
+    mark_gains,
     measure_text,
 )
 from bayesrank.magnitude.sign import SIGN_PRIOR, sign_posterior
@@ -199,5 +200,7 @@ def _table(rows: dict[tuple[str, ...], dict[str, Any]], test: str) -> pd.DataFra
         ),
         columns=columns,
     )
+    if test in ("mean", "hierarchical"):
+        mark_gains(table)
     errors = dict.fromkeys(_PROBABILITIES, table["mcse"].to_numpy())
     return mark(table, probabilities=_PROBABILITIES, counts=_COUNTS, mcse=errors)
