@@ -84,6 +84,8 @@ FROM_THE_MODEL: dict[str, Design] = {
     "strata": varying(by="kind"),
     "a covariate": varying(covariates="x"),
     "two-stage": changed(lambda scores, _: scores, model="two-stage"),
+    "unknown ties, at random": changed(hidden_orders, ties="unknown"),
+    "unknown ties, rounded to 1": changed(lambda scores, _: np.round(scores), ties="unknown"),
 }
 
 

@@ -108,11 +108,11 @@ def hierarchical_posterior(
         notes.append(
             f"The difference of '{pair[0]}' and '{pair[1]}' is the same on all folds of "
             f"{counted((sd == 0).sum(), 'data set')} ({listing(means.labels[sd == 0], 3)}). There "
-            "the smallest spread of another data set is assumed."
+            "the median spread of the others is assumed."
         )
     drawn, n_divergent = draw_hierarchy(
         means.gain,
-        np.where(sd > 0, sd, sd[sd > 0].min()),
+        np.where(sd > 0, sd, np.median(sd[sd > 0])),
         np.array([len(own.gain) for _, own in kept], dtype=float),
         np.array([each.correlation for each, _ in kept]),
         largest=max(float(np.abs(own.gain).max()) for _, own in kept),

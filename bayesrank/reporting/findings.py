@@ -143,13 +143,18 @@ class Findings:
         """Whether any place after the first counts."""
         return has_later_places(state_of(self.fit).rankings)
 
+    @property
+    def ties_broken(self) -> bool:
+        """Whether the probabilities are as if a finer measure broke ties that the data hold."""
+        return self.model.family.ties == "unknown" and self.fit.tie_share > 0
+
     @cached_property
     def wins_estimate_best(self) -> bool:
         """Whether the share of wins estimates P(best): all ran, and strata count by their size."""
         rankings, strata = state_of(self.fit).rankings, self.model.find(StrataTerm)
         by_size = not strata or strata.by_size or len(strata.covered(state_of(self.fit).focus)) == 1
         complete = rankings.n_entrants[rankings.informative] == len(self.summary)
-        return self.observed and by_size and bool(complete.all())
+        return self.observed and by_size and bool(complete.all()) and not self.ties_broken
 
     @cached_property
     def expected_wins(self) -> pd.Series:

@@ -29,7 +29,7 @@ def posterior_worth(state: FitState, rng: np.random.Generator) -> float:
     weights = frames.joined_draws(state, "weights")
     rankings = state.rankings if state.rankings.informative.any() else state.evidence.rankings
     telling = state.model.family.evidence_on_weights(rankings.take(rankings.informative))
-    unknown = getattr(state.evidence.settings, "ties", "share") == "unknown"
+    unknown = state.model.family.ties == "unknown"
     lineups, _ = lineups_of(telling, np.zeros_like(telling.instance_index), ties=unknown)
     allocation, shares = _allocation(state), state.mixture.shares
     groups = np.arange(len(shares))

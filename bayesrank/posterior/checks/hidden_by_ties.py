@@ -21,10 +21,7 @@ def tie_warning(state: FitState, *, leader_only: bool = False) -> ModelWarning |
 
     The leader's pairs are corrected for their own number, and the others for that of all pairs.
     """
-    if (
-        getattr(state.evidence.settings, "ties", "share") != "share"
-        or not observed.tie_share(state.rankings) > 0
-    ):
+    if state.model.family.ties != "share" or not observed.tie_share(state.rankings) > 0:
         return None
     rankings, names = rankings_as_trials(state), state.model.algorithms
     wins, ties = observed.wins_and_ties(rankings)

@@ -188,7 +188,7 @@ def _compare(
     first, second = np.nonzero(np.triu(met))
 
     # Shared ties would count twice if they were imposed again: the weights have absorbed them.
-    unknown = getattr(state.evidence.settings, "ties", "share") == "unknown"
+    unknown = state.model.family.ties == "unknown"
     study = _one_row_per_trial(lineups_of(rankings, group, ties=unknown)[0])
     n_entrants = (study.entrants != ABSENT).sum(axis=1)
     work = (n_entrants * (n_entrants + _SORTING_COST)).sum() + 10 * n_algorithms**2

@@ -76,7 +76,7 @@ def check_wins(state: FitState, shift: Floats | float = 0.0) -> list[Wins]:
         first_places(rankings),
     )
     shared = won = first / first.sum(axis=1, keepdims=True)
-    if getattr(state.evidence.settings, "ties", "share") == "unknown":
+    if state.model.family.ties == "unknown":
         won = tied_winners(chance, draws[-1].mean(axis=0)[group[:, None], rankings.order], first)
     return [
         Wins(

@@ -138,6 +138,7 @@ def _first_place(findings: Findings) -> str:
         f"On a new {unit}, the probability of ranking first is {findings.best_of(first)} for "
         f"{first} and {behind['prob_best']} for {second}."
     )
+    sentences += " That is if a finer measure broke the ties." * findings.ties_broken
     if not findings.summary.loc[first, "n_compared"]:
         return sentences
     if holds_battles(findings.fit.results.reading):

@@ -134,7 +134,7 @@ def _ties_and_gaps(study: DataFindings, fit: Fit) -> Parts:
         if settings.ties == "unknown":
             rule = (
                 "likelihood was that of any order of the tied block, so the probabilities are "
-                "those under a measure fine enough to break the ties"
+                "as if a finer measure broke the ties"
             )
         yield f"For ties{share}, the {rule}."
     if holds_battles(study.results.reading):

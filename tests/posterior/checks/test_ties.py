@@ -47,3 +47,35 @@ def test_the_winner_of_a_tie_matches_enumeration(n_tied):
         exact[winner] += first[winner] * np.prod(later[others] / left[: len(others)])
     found = tied_winners(first[None], np.log(later)[None], np.arange(5)[None] < n_tied)
     assert found[0] == pytest.approx(exact / exact.sum(), abs=1e-4)
+
+
+@pytest.fixture(scope="module")
+def unknown(studies):
+    return studies.quiet_fit(duel(26, 18, 956), 1, ties="unknown")
+
+
+def test_unknown_ties_are_no_misfit_however_far_prob_best_is_from_the_win_share(studies):
+    fit = studies.quiet_fit(duel(30, 10, 960), 1, ties="unknown")
+    check = fit.check()
+    assert not fit.warnings
+    assert check.passed
+    assert check.wins.loc["x", "expected"] == pytest.approx(0.48 + 0.04 * 31 / 42, abs=1e-3)
+    assert check.wins.loc["x", "ci_low"] < 0.51 < check.wins.loc["x", "ci_high"] < 0.52
+    assert "if a finer measure broke the ties" in " ".join(repr(fit).split())
+
+
+def test_a_plan_counts_the_instances_that_will_tie(studies, unknown):
+    decided = br.Results.from_orderings([["x", "y"], ["y", "x"]], counts=[26, 18])
+    untied = studies.quiet_fit(decided, 1).plan(assurance=0.6).n_more
+    assert unknown.plan(assurance=0.6).n_more == pytest.approx(untied * 1000 / 44, rel=0.3)
+
+
+def test_a_tie_in_unknown_order_has_no_influence(unknown):
+    changes = unknown.influence().changes["x"].sort_values().to_numpy()
+    assert changes == pytest.approx(np.array([26 / 45, 27 / 46, 27 / 45]) - 27 / 46, abs=1e-3)
+
+
+def test_unknown_ties_do_not_hide_an_erratic_winner(script, studies, two_kinds):
+    scores = script("false_alarms").hidden_orders(two_kinds.scores.values, np.random.default_rng(1))
+    fit = studies.quiet_fit(studies.as_results(scores), 1, ties="unknown")
+    assert fit.check().wins.loc["a4", "misfit"]
