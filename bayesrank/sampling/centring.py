@@ -25,8 +25,12 @@ _ROUNDS, _STEP = 6, 1e-5
 
 
 def centred(graph: Any, model: Model) -> list[Substitution]:
-    """Write each scaled part in terms of the others and of standard normal coordinates."""
-    return [_substitution(graph, model, part) for part in model.parts if part.scale]
+    """Write parts in terms of the others and of standard normal coordinates.
+
+    That is each scaled part, and each with a design, whose width follows its residual's scale.
+    """
+    parts = [part for part in model.parts if part.scale or part.along in model.designs]
+    return [_substitution(graph, model, part) for part in parts]
 
 
 def normal_approximation(model: Model, rankings: Rankings, prior: Floats) -> dict[str, Floats]:
@@ -55,7 +59,7 @@ def normal_approximation(model: Model, rankings: Rankings, prior: Floats) -> dic
         pull = along[0] + curvature * along[1]
         data |= {f"{name} axes": axes, f"{name} curvature": curvature, f"{name} pull": pull}
         for other in _centred_on(model, part):
-            if other.scale and other.along in model.designs and part is _residual(model, other):
+            if other.along in model.designs and part is _residual(model, other):
                 design, name = model.designs[other.along], other.variable.name
                 data |= _through_design(name, design, axes[0], curvature[0], pull[0])
     return data
@@ -107,7 +111,9 @@ def _substitution(graph: Any, model: Model, part: Part) -> Substitution:
             matrix = means.setdefault(other.term, pt.dmatrix(f"{name} means of {other.term}"))
             values = (matrix[:, :, None] * values).sum(axis=1)
         centre = centre + values
-    centre, tau = graph.replace_rvs_by_values([centre, graph[part.scale]])
+    sigma = dict(part.variable.arguments).get("sigma", 1.0)
+    scale = graph[part.scale] if part.scale else pt.constant(sigma, dtype="float64")
+    centre, tau = graph.replace_rvs_by_values([centre, scale])
     standard = graph.rvs_to_values[variable]
     inputs = [axes, curvature, pull, *means.values()]
     if part.along in model.designs:
@@ -121,6 +127,8 @@ def _substitution(graph: Any, model: Model, part: Part) -> Substitution:
     mean = pull * tau * shrinkage
     z = (axes * (mean + pt.sqrt(shrinkage) * standard)[:, :, None]).sum(axis=1)
     z = z if variable.ndim == 2 else z[0]
+    if not part.scale:
+        z, shrinkage = z * sigma, shrinkage * sigma**2
     if transform := graph.rvs_to_transforms[variable]:
         z = transform.forward(z, *variable.owner.inputs)
     return Substitution(

@@ -48,10 +48,19 @@ def test_compiled_density_equals_the_models_logp(study, options, monkeypatch):
 
 @pytest.mark.parametrize(
     "options",
-    [{"by": "size"}, {"by": "size", "covariates": "log(size)"}, {"model": "two-stage"}],
+    [
+        {"by": "size"},
+        {"by": "size", "covariates": "log(size)"},
+        {"model": "two-stage"},
+        {"factors": "all", "interactions": True},
+    ],
 )
 def test_centred_coordinates_leave_the_density_as_it_is(study, options):
     """The compiled density is the model's at the same point, times the Jacobian of the change."""
+    if "factors" in options:
+        study = br.Results.from_orderings(map(list, ["abcd", "bacd", "adcb"])).with_factors(
+            pd.DataFrame({"A": [0, 0, 1, 1], "B": [0, 1, 0, 1]}, list("abcd"))
+        )
     evidence = checked_evidence(study, options)
     problem, rng = engine.problem_of(evidence.model, evidence.rankings), np.random.default_rng(0)
     model, target = problem.build(), target_of(problem)
