@@ -111,6 +111,7 @@ def test_it_saves_and_reports_without_a_prior(sampled, tmp_path):
     [
         (None, {}),
         (None, {"depth": 1, "missing": "worst", "combine_runs": "median", "tolerance": 0.5}),
+        (None, {"ties": "unknown", "instance_weights": "size"}),
         ("stratum", {"by": "size"}),
         ("instance", {}),
         ("instance", {"by": "size"}),
@@ -141,6 +142,20 @@ def test_it_observes_what_fit_does(study, options):
     own = own_model(study, "stratum" if options else None, **options)
     for name in ("observed_order", "entrants", "tied", "depth", "count", "group"):
         assert np.array_equal(own[f"orderings_{name}"].get_value(), ours[name].get_value())
+
+
+def test_two_stages_may_have_different_rows(study):
+    with pm.Model(coords=br.PlackettLuce.coords(study, by="size")) as model:
+        later = pm.Normal("later", dims="algorithm")
+        first = pm.Normal("first", dims=("stratum", "algorithm"))
+        br.PlackettLuce.from_results(
+            "seen", study, log_weights=later, first_log_weights=first, by="size"
+        )
+    idata = as_if_sampled(model)
+    fit, wins = br.Fit.from_idata(idata, study), softmax(idata.posterior["first"].values[0], -1)
+    v = idata.posterior["later"].values[0][:, None]
+    beats = wins[..., 0] + wins[..., 1] * expit(v[..., 0] - v[..., 2])
+    assert fit.pairwise()["prob_beats"]["ash", "cedar"] == pytest.approx(beats.mean())
 
 
 def test_a_built_model_with_covariates_and_two_stages_comes_back(study):

@@ -103,6 +103,7 @@ def _one_ranking_per_unit(
     order = np.take_along_axis(rankings.order[rows], shuffled.argsort(axis=1), axis=1)
     return order, Lineups(
         entrants=order,
+        tied=np.zeros(order.shape, dtype=bool),
         n_placed=rankings.n_placed[rows],
         group=state.mixture.groups.of_instance[rankings.instance_index[rows]],
         count=np.ones(len(rows)),

@@ -7,7 +7,7 @@ import numpy as np
 
 from bayesrank._core.formatting import format_percent, plural
 from bayesrank._core.notes import Note
-from bayesrank.models.terms import CovariatesTerm
+from bayesrank.models.terms import CovariatesTerm, Intercept
 from bayesrank.posterior.checks import kinds
 from bayesrank.posterior.checks.counts import ALPHA
 from bayesrank.posterior.checks.heterogeneity import keyword, telling_descriptors
@@ -78,7 +78,8 @@ class Diagnosis:
         if self.pull and self.caused_by_prior:
             return f"The cause is the prior, so fit with {self.pull.option}."
         state = self.state
-        options = ['`model="two-stage"`'] * (len(state.model.family.stages) == 1 and self._deep)
+        two_stage = '`model="two-stage"`' if state.model.has_prior else "`first_log_weights=`"
+        options = [two_stage] * (len(state.model.family.stages) == 1 and self._deep)
         purpose = "which gives the first place weights of its own"
         # The first place of two stages follows a straight trend too.
         if self.worst and self.worst[0] and (term := state.model.find(CovariatesTerm)):
@@ -105,7 +106,8 @@ class Diagnosis:
             name = self.state.model.algorithms[algorithm]
             found.append(f"How often '{name}' wins depends on the kind of instance: see {option}.")
         if len(self.state.model.family.stages) == 1 and self._deep:
-            found.append('To count the wins alone, fit with `depth=1` and `prior="learned"`.')
+            prior = ' and `prior="learned"`' if self.state.model.find(Intercept) else ""
+            found.append(f"To count the wins alone, fit with `depth=1`{prior}.")
         elif self.state.focus and not self.state.model.copies:
             found.append("The other instances may outweigh these, so fit these by themselves.")
         return tuple(found)
