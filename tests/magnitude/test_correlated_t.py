@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
@@ -103,3 +104,10 @@ def test_a_published_table_of_folds_needs_no_options(real_data):
     results = br.read(real_data / "kcv_example.csv", higher_is_better=True)
     table = pairwise(results, test="correlated-t")
     assert (len(table), set(table["correlation"])) == (10 * 6, {0.1})
+
+
+def test_plain_columns_are_folds_once_their_number_is_given():
+    table = pd.DataFrame(np.random.default_rng(1).normal(size=(20, 3)), columns=list("abc"))
+    expected = correlated_t_test(table["a"], table["b"], folds=10, **UP).interval()
+    for source in (table, table.to_dict("list"), br.read(table, **UP)):
+        assert correlated_t_test(source, "a", "b", folds=10, **UP).interval() == expected

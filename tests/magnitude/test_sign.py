@@ -14,7 +14,8 @@ BOTH = pytest.mark.parametrize("test", [sign_test, signed_rank_test])
 
 
 def test_without_a_rope_it_is_a_beta_tail(three):
-    result = sign_test([2] * 7 + [0] * 3 + [1] * 20, [1] * 30, higher_is_better=True)
+    with pytest.warns(DataWarning, match="exactly zero"):
+        result = sign_test([2] * 7 + [0] * 3 + [1] * 20, [1] * 30, higher_is_better=True)
     better = stats.beta.sf(0.5, 7, 3)
     assert three(result) == pytest.approx((better, 0, 1 - better), abs=1e-9)
     assert (result.n_better, result.n_equivalent, result.n_worse, result.n) == (7, 20, 3, 30)
