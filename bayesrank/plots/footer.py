@@ -19,14 +19,14 @@ Key: TypeAlias = Sequence[tuple[Artist, str]]
 
 MARGIN = 3.0
 # In ems: a handle, with the space on both sides of it.
-_HANDLE_WIDTH = 4.2
+_HANDLE_WIDTH = 3.7
 _LEGEND: dict[str, Any] = {
     "loc": "upper center",
-    "bbox_to_anchor": (0.5, 0),
+    "bbox_to_anchor": (0, 0),
     "frameon": False,
-    "handlelength": 2.4,
+    "handlelength": 2.2,
     "handletextpad": 0.5,
-    "columnspacing": 1.2,
+    "columnspacing": 1.0,
     "labelspacing": 0.35,
     "borderpad": 0.1,
     "borderaxespad": 0,
@@ -83,21 +83,21 @@ def hang(ax: Axes, text: str, depth: float, size: float) -> None:
 def draw_legend(
     ax: Axes,
     key: Key,
+    foot: Transform,
     *,
-    under: Transform,
-    shift: tuple[float, float],
+    depth: float,
     room: float,
     size: float,
     bold: Collection[str],
 ) -> float:
-    """Centre the legend at `shift` points from the foot of `under`, and return its height."""
+    """Centre the legend `depth` points below the origin of `foot`, and return its height."""
     labels = [wrap(label, room - _HANDLE_WIDTH * size, size) for _, label in key]
     legend = ax.legend(
         [handle for handle, _ in key],
         ["x"] * len(key),  # some versions of matplotlib drop a label that starts with an underscore
         ncols=_n_columns(labels, room, size),
         fontsize=size,
-        bbox_transform=offset_copy(under, root_figure(ax), *shift, units="points"),
+        bbox_transform=offset_copy(foot, root_figure(ax), 0, -depth, units="points"),
         **_LEGEND,
     )
     for text, label, (handle, _) in zip(legend.get_texts(), labels, key, strict=True):
@@ -117,6 +117,6 @@ def _n_columns(labels: list[str], room: float, size: float) -> int:
         n_columns = math.ceil(len(labels) / n_rows)
         per_column, extra = divmod(len(labels), n_columns)
         starts = [column * per_column + min(column, extra) for column in range(n_columns + 1)]
-        if sum(max(widths[a:b]) for a, b in pairwise(starts)) <= room:
+        if sum(max(widths[a:b]) for a, b in pairwise(starts)) <= room + size:
             return n_columns
     return 1

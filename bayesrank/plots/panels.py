@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.text import Text
-from matplotlib.transforms import Bbox, blended_transform_factory
+from matplotlib.transforms import Affine2D, blended_transform_factory
 
 from bayesrank._core.errors import InputError
 from bayesrank._core.validation import check_choice
@@ -31,11 +31,15 @@ _SPARE_HEIGHT = 1000.0
 
 @dataclass(kw_only=True)
 class Sheet:
-    """The room that one figure has, in points. An `elastic` sheet sets its figure's size."""
+    """The room that one figure has, in points. An `elastic` sheet sets its figure's size.
+
+    `centre` is that of the room, as a share of the width of the figure or subfigure.
+    """
 
     figure: Figure
     panels: list[Axes]
     width: float
+    centre: float
     elastic: bool
     theme: Theme
     chosen: Selection
@@ -57,7 +61,7 @@ class Sheet:
         figure = root_figure(ax)
         alone = figure.axes == [ax]
         elastic = alone and isinstance(figure, PaperFigure)
-        theme = Theme(paper=elastic)
+        theme, (centre, share) = Theme(paper=elastic), _place_of(ax)
         if elastic:
             longest = widest(chosen.names, theme.name_size(len(chosen.names)))
             width = COLUMN_WIDTHS[columns or 1 + (wide or longest > NAME_SHARE * COLUMN_WIDTHS[1])]
@@ -65,11 +69,12 @@ class Sheet:
         elif columns is not None:
             raise InputError("`columns=` cannot resize the figure of your `ax=`. Give one of them.")
         else:
-            width = figure.get_figwidth() * POINTS_PER_INCH * _share_of_width(ax)
+            width = share * ax.figure.bbox.width * POINTS_PER_INCH / figure.dpi
         if elastic or (alone and figure.get_layout_engine() is None):
             pad = MARGIN / POINTS_PER_INCH
             figure.set_layout_engine("constrained", w_pad=pad, h_pad=pad, wspace=0.03, hspace=0)
-        room: dict[str, Any] = {"figure": figure, "width": width, "elastic": elastic}
+        room: dict[str, Any] = {"figure": figure, "elastic": elastic}
+        room |= {"width": width, "centre": centre}
         return cls(
             panels=[_prepared(ax, theme)], theme=theme, chosen=chosen, options=options, **room
         )
@@ -172,7 +177,9 @@ class Sheet:
 
     def _room_for(self, text: Text, ax: Axes, height: float) -> float:
         if text is ax.yaxis.label:
-            return (height if self.elastic else size_of(ax)[1]) * (3 if self.n_rows > 2 else 1)
+            # On the user's axes, the legend and the note have yet to take their part.
+            tall = height if self.elastic else 0.7 * size_of(ax)[1]
+            return tall * (3 if self.n_rows > 2 else 1)
         lone = sum(bool(panel.get_xlabel()) for panel in self.panels) == 1
         if self.elastic and lone and text is ax.xaxis.label:
             centre = float(ax.get_position().intervalx.mean())
@@ -183,20 +190,15 @@ class Sheet:
         last_row = self.panels[(self.n_rows - 1) * self.n_columns :]
         ax, points, small = last_row[0], POINTS_PER_INCH / self.figure.dpi, self.theme.small
         boxes = [panel.get_tightbbox(for_layout_only=True) or panel.bbox for panel in last_row]
-        box = Bbox.union(boxes)
-        depth = points * (ax.bbox.y0 - box.y0) + small / 2
+        depth = points * (ax.bbox.y0 - min(box.y0 for box in boxes)) + small / 2
         if key:
-            under, shift, room = ax.transAxes, 0.0, self.width - 2 * MARGIN
-            if self.elastic:
-                under = blended_transform_factory(self.figure.transFigure, ax.transAxes)
-            else:
-                shift = points * (box.intervalx.mean() - ax.bbox.intervalx.mean())
-                # Neighbours that are drawn later may narrow these axes.
-                crowded = len(self.figure.axes) > len(self.panels)
-                room = points * box.width * (0.85 if crowded else 1)
-            look: dict[str, Any] = {"room": room, "size": self.theme.size("legend.fontsize")}
-            look |= {"under": under, "shift": (shift, -depth), "bold": self.chosen.highlighted}
-            depth += footer.draw_legend(ax, key, **look)
+            # Under the middle of the room, which stays where it is when neighbours move the axes.
+            foot = Affine2D().translate(self.centre, 0) + blended_transform_factory(
+                ax.figure.transSubfigure, ax.transAxes
+            )
+            size, bold = self.theme.size("legend.fontsize"), self.chosen.highlighted
+            room = self.width - 2 * MARGIN
+            depth += footer.draw_legend(ax, key, foot, depth=depth, room=room, size=size, bold=bold)
             footer.hang(ax, " ", depth, 1)
         footer.keep_note(self.ax, note)
         if not self.options.get("note", True):
@@ -231,11 +233,14 @@ def _prepared(ax: Axes, theme: Theme) -> Axes:
     return ax
 
 
-def _share_of_width(ax: Axes) -> float:
-    """How much of the figure is there for the axes with their labels."""
-    cell = ax.get_subplotspec()
-    if cell is None:
-        return float(ax.get_position().width)
-    columns = np.array(cell.get_gridspec().get_width_ratios())
-    own = columns[cell.colspan].sum() / columns.sum()
-    return float(own * ax.figure.bbox.width / root_figure(ax).bbox.width)
+def _place_of(ax: Axes) -> tuple[float, float]:
+    """The centre and width of the room for the axes and their labels, as shares of the figure."""
+    if (own := ax.get_subplotspec()) is None:
+        return float(ax.get_position().intervalx.mean()), float(ax.get_position().width)
+    cell = own.get_topmost_subplotspec()
+    edges = np.cumsum([0, *cell.get_gridspec().get_width_ratios()])
+    left, right = edges[[cell.colspan.start, cell.colspan.stop]] / edges[-1]
+    # A cell of a nested grid has its part of the outermost one.
+    box, outer = (spec.get_position(root_figure(ax)) for spec in (own, cell))
+    left, right = left + (right - left) * (box.intervalx - outer.x0) / outer.width
+    return (left + right) / 2, right - left

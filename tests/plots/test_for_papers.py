@@ -68,6 +68,18 @@ def test_titles_are_clear_of_the_legend_and_a_note_stands_once(tsp, labels):
     assert "lower is better" not in labels(left)
 
 
+def test_legends_stay_under_their_own_panels_in_nested_grids_and_subfigures(tsp):
+    figure = Figure(figsize=(12, 3.5), layout="constrained")
+    left, right = figure.subfigures(1, 2, width_ratios=[1, 2])
+    axes = [left.subplots(), *right.add_gridspec()[0].subgridspec(1, 2).subplots()]
+    for ax in axes:
+        plots.quality(tsp.quality, ax=ax, note=False)
+    figure.draw_without_rendering()
+    for third, ax in enumerate(axes):
+        start, stop = 3 * ax.get_legend().get_window_extent().intervalx / figure.bbox.width
+        assert third <= start < stop <= third + 1
+
+
 def test_the_note_can_go_into_a_caption_and_leaves_the_users_label_alone(tsp, labels):
     ax = plots.weights(tsp.strata, note=False, legend=False, ax=blank_axes())
     assert plots.note(ax) == tsp.strata.caption()
