@@ -53,6 +53,22 @@ def test_hierarchical_model_matches_integration(hierarchical):
     assert taus.mean() == pytest.approx(np.average(tau, weights=density), abs=4 * taus.std() / 45)
 
 
+def test_crossed_strata_answer_per_value_of_one_descriptor():
+    size, radius = np.repeat([10, 10, 20, 20], 8), np.repeat([0.1, 0.2, 0.1, 0.3], 8)
+    table = pd.DataFrame({"size": size, "radius": radius, "ash": size * radius, "elm": 1.5})
+    results = br.read(table, higher_is_better=False, descriptors=["size", "radius"])
+    fit = br.fit(results, by=["size", "radius"], independent=True, rng=1)
+    by_size = fit.per_stratum(by="SIZE").xs("ash", level="algorithm")
+    assert list(by_size.index) == ["size=10", "size=20"]
+    # Each stratum is Beta(9, 1) or Beta(1, 9).
+    assert by_size["prob_best"].tolist() == pytest.approx([0.5, 0.1], abs=0.01)
+    assert by_size[["win_share", "n"]].to_numpy().tolist() == [[0.5, 16], [0, 16]]
+    within = fit.at(size=20).per_stratum(by="radius").xs("ash", level="algorithm")
+    assert within["n"].to_dict() == {"radius=0.1": 8, "radius=0.3": 8}
+    with pytest.raises(br.InputError, match="cuts across the strata"):
+        fit.per_stratum(by="instance")
+
+
 def test_overall_is_the_mean_of_the_strata(hierarchical):
     posterior = hierarchical.idata.posterior
     assert posterior["weights"].dims == ("chain", "draw", "algorithm")

@@ -83,7 +83,7 @@ class Option:
     default: Any = None
     choices: Mapping[Any, str] = field(default_factory=dict)
     check: Callable[[str, Any], Any] | None = None
-    refers_to: Literal["columns", "descriptors", "terms"] | None = None
+    refers_to: Literal["columns", "descriptors", "terms", "algorithms"] | None = None
     repeatable: bool = False
 
     @property

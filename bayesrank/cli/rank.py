@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from bayesrank._core.errors import InputError
 from bayesrank._core.files import check_writable
 from bayesrank._core.formatting import mark
-from bayesrank._core.options import Keywords
+from bayesrank._core.options import NAMES, Keywords
 from bayesrank._core.validation import check_probability
 from bayesrank.cli.flags import (
     add_choice,
@@ -40,6 +40,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "its lower places, per level of a factor, per factor on its share of the variation, or per "
         "pair of levels",
     )
+    purpose = "with --table strata: answer per value of these of the strata's descriptors alone"
+    parser.add_argument("--per", type=NAMES.parse, metavar=NAMES.placeholder, help=purpose)
     add_level(parser)
     add_choice(parser, "--interval", ["equal-tailed", "hdi"], "the kind of credible interval")
     parser.add_argument("--save", metavar="FILE", help="also write the fit, for bayesrank.load")
@@ -51,6 +53,8 @@ def run(arguments: argparse.Namespace) -> None:
     options, interval = model_options(arguments), values_of(arguments, ["level", "interval"])
     if arguments.table == "strata" and not arguments.by:
         raise InputError("`--table strata` needs strata. Name their descriptor in `by=`.")
+    if arguments.per and arguments.table != "strata":
+        raise InputError("`--per` concerns the table of strata. Add `--table strata`.")
     if arguments.table in {"curve", "changes"} and len(options["covariates"] or ()) != 1:
         raise InputError(f"`--table {arguments.table}` needs exactly one name in `covariates=`.")
     if arguments.table == "specialists" and arguments.model != "two-stage":
@@ -62,15 +66,19 @@ def run(arguments: argparse.Namespace) -> None:
         check_writable(arguments.save, keep=arguments.files)
     results = read_results(arguments)
 
+    from bayesrank.data.selection import descriptor_name
     from bayesrank.inference import fit
     from bayesrank.posterior.display import MODEL_FREE_COLUMNS, wins_block
 
+    per = [descriptor_name(results, name) for name in arguments.per] if arguments.per else None
     fitted = fit(results, **options)
     if arguments.save:
         fitted.save(arguments.save)
     if arguments.table in _OF_FACTORS:
         effects = fitted.effects(**interval)
         table, caption = getattr(effects, _OF_FACTORS[arguments.table]), effects.caption
+    elif arguments.table == "strata":
+        table, caption = fitted.per_stratum(by=per, **interval), fitted.caption(**interval)
     else:
         table, caption = _table(fitted, arguments.table, interval), fitted.caption(**interval)
     if "prob_most_wins" in table and arguments.format not in MACHINE_FORMATS:
@@ -91,5 +99,5 @@ def _table(fit: "Fit", name: str, interval: Keywords) -> "pd.DataFrame":
         curve = fit.curve(**interval).drop_dims("observed")
         table = curve.to_dataframe().rename_axis([curve.attrs["covariate"], "algorithm"])
         return mark(table, probabilities=table.columns)
-    queries = {"pairs": fit.pairwise, "strata": fit.per_stratum, "specialists": fit.specialists}
+    queries = {"pairs": fit.pairwise, "specialists": fit.specialists}
     return queries.get(name, fit.summary)(**interval)

@@ -1,6 +1,7 @@
 """`bayesrank report`: write a report, as one HTML page or for LaTeX."""
 
 import argparse
+from dataclasses import fields
 
 from bayesrank.cli.flags import (
     add_alpha,
@@ -29,6 +30,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add_choice(group, "--format", list(_DEFAULT_OUTPUTS), "one page, or a folder for LaTeX")
     group.add_argument("--title", help="default: the name of the results")
+    group.add_argument(
+        "--control", metavar="NAME", help="your algorithm, which the report is then about"
+    )
+    group.add_argument(
+        "--label-prefix",
+        metavar="TEXT",
+        default="bayesrank",
+        help="what LaTeX labels start with (default: %(default)s)",
+    )
+    group.add_argument(
+        "--width", metavar="INCHES", type=float, help="the paper's text width, for LaTeX tables"
+    )
     add_level(group)
     add_alpha(group)
     group.add_argument(
@@ -60,10 +73,8 @@ def run(arguments: argparse.Namespace) -> None:
     options, format = model_options(arguments), arguments.format
     output = arguments.output or _DEFAULT_OUTPUTS[format]
     destination = check_destination(output, format, keep=arguments.files)
-    chosen = values_of(
-        arguments, ["title", "level", "alpha", "test", "rope", "folds", "unit", "target"]
-    )
-    choices = Choices(**chosen, curves=not arguments.no_curves)
+    chosen = [field.name for field in fields(Choices) if field.name != "curves"]
+    choices = Choices(**values_of(arguments, chosen), curves=not arguments.no_curves)
     results = read_results(arguments)
     choices.check(results)
     source, beside = fit_models(results, options, True)

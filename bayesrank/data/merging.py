@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from bayesrank._core.errors import InputError, warn
-from bayesrank._core.notes import of_kind
+from bayesrank._core.notes import of_kind, without_kind
 from bayesrank.data.descriptors.strata import value_text
-from bayesrank.data.reading import NO_SCORE, Reading
+from bayesrank.data.reading import NO_SCORE, SELECTION, Reading
 from bayesrank.data.results import Results, from_records
 
 _LABELS = ["instance", "algorithm", "run"]
@@ -63,6 +63,8 @@ def merge(study: Results, added: Results) -> Results:
             f"In the earlier results {study.direction}, and in the added ones {added.direction}. "
             "Read both in one direction."
         )
+    # What was true of one part's instances need not be true of all.
+    earlier = without_kind([*study.reading.notes, *added.reading.notes], SELECTION)
     algorithms = list(dict.fromkeys(study.algorithms + added.algorithms))
     return from_records(
         algorithm=pd.Categorical(records["algorithm"], categories=algorithms),
@@ -74,9 +76,7 @@ def merge(study: Results, added: Results) -> Results:
         count=facts["count"],
         descriptors=descriptors,
         run_descriptors=runs if has_ids else None,
-        reading=replace(study.reading, left_out=tuple(left_out)).noting(
-            *added.reading.notes, *notes
-        ),
+        reading=replace(study.reading, left_out=tuple(left_out), notes=(*earlier, *notes)),
     )
 
 

@@ -14,6 +14,8 @@ NO_SCORE, BUDGET = "no score", "budget"
 BATTLES = "battles"
 # A guess that could change the winner. Its subject is what was guessed, such as "orientation".
 DOUBT = "doubt"
+# A part was taken after reading. The subject is its condition.
+SELECTION = "selection"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,6 +68,15 @@ class Reading:
 def holds_battles(reading: Reading) -> bool:
     """Whether each instance is a meeting of two algorithms, in which the others have no part."""
     return bool(of_kind(reading.notes, BATTLES))
+
+
+def condition_text(name: str, values: Iterable[str]) -> str:
+    """One entry of `where=` in words.
+
+    >>> condition_text("Size", ["1000", "5000"])
+    'Size = 1000 or 5000'
+    """
+    return f"{name} = {' or '.join(values)}"
 
 
 def reading_to_json(reading: Reading) -> str:

@@ -10,6 +10,8 @@ import pandas as pd
 
 from bayesrank._core.arrays import Bools, Ints
 from bayesrank._core.errors import InputError, listing, unknown_name
+from bayesrank._core.notes import Note
+from bayesrank.data.reading import SELECTION, condition_text
 from bayesrank.data.scores import Scores, SomeScores
 
 # A computed 0.1 + 0.2 should answer to 0.3.
@@ -124,7 +126,10 @@ def select(
     conditions = [(factor, where[name]) for name, factor in factors.items()]
     keep_algorithm = _matching(conditions, len(results.algorithms), "algorithm")
     keep_algorithm &= _named(algorithms, results.algorithms, "algorithm")
-    return subset(results, keep_instance, keep_algorithm)
+    texts = (condition_text(name, map(str, as_list(x))) for name, x in where.items())
+    notes = (Note(f"Only the part with {text} was selected.", SELECTION, text) for text in texts)
+    noted = replace(results, reading=results.reading.noting(*notes))
+    return subset(noted, keep_instance, keep_algorithm)
 
 
 def _factor(results: Scores, name: str) -> pd.Series | None:

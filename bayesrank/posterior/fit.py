@@ -1,7 +1,7 @@
 """`Fit`: the answers of a fitted model."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from types import MappingProxyType
 from typing import Any
@@ -374,10 +374,23 @@ class Fit:
         return Fit(groups.new_stratum(self._state))
 
     def per_stratum(
-        self, *, level: float = 0.95, interval: IntervalKind = "equal-tailed"
+        self,
+        *,
+        by: str | Sequence[str] | None = None,
+        level: float = 0.95,
+        interval: IntervalKind = "equal-tailed",
     ) -> pd.DataFrame:
-        """The columns of `summary` for each stratum, indexed by (`stratum`, `algorithm`)."""
-        return groups.per_stratum(self._state, self.diagnostics, level, interval)
+        """The columns of `summary` for each stratum, indexed by (`stratum`, `algorithm`).
+
+        Parameters
+        ----------
+        by : str or list of str, optional
+            Some of the descriptors of crossed strata. Each of their values then gets the answer
+            of `at`, over all its strata, such as "Size=5000" over all radii.
+        level, interval
+            As in `summary`.
+        """
+        return groups.per_stratum(self._state, self.diagnostics, level, interval, by)
 
     def curve(
         self,

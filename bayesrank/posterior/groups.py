@@ -9,6 +9,8 @@ import pandas as pd
 from bayesrank._core.errors import InputError, ModelWarning, listing, warn
 from bayesrank._core.formatting import mark
 from bayesrank._core.notes import advised
+from bayesrank.data.descriptors.strata import stratify
+from bayesrank.models.options import Names
 from bayesrank.models.terms import CovariatesTerm, StrataTerm
 from bayesrank.posterior import frames, observed
 from bayesrank.posterior.diagnostics import Diagnostics
@@ -48,18 +50,29 @@ def new_stratum(state: FitState) -> FitState:
 
 
 def per_stratum(
-    state: FitState, diagnostics: Diagnostics, level: float, interval: IntervalKind
+    state: FitState,
+    diagnostics: Diagnostics,
+    level: float,
+    interval: IntervalKind,
+    by: Names = None,
 ) -> pd.DataFrame:
     """See `Fit.per_stratum`."""
     strata = state.model.need(StrataTerm)
-    summaries = {
-        strata.labels[stratum]: frames.summary_frame(
-            state.focused(strata.one(state.focus, stratum)), diagnostics, level, interval
-        )
-        for stratum in strata.covered(state.focus)
+    parts = {
+        strata.labels[one]: strata.one(state.focus, one) for one in strata.covered(state.focus)
     }
-    if not summaries:
+    if not parts:
         raise InputError("A new stratum has no strata within it. Use `summary()`.")
+    if by is not None:
+        study, values = state.evidence.results, stratify(state.results, by).values
+        parts = {
+            label: strata.select(state.focus, own, study, state.model.groups)
+            for label, own in zip(values.index, values.to_dict("records"), strict=True)
+        }
+    summaries = {
+        label: frames.summary_frame(state.focused(focus), diagnostics, level, interval)
+        for label, focus in parts.items()
+    }
     table = pd.concat(summaries, names=["stratum"])
     table.attrs = dict(next(iter(summaries.values())).attrs)
     # A stratum's weights vary more than their mean does, so they support fewer digits.

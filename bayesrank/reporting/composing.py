@@ -1,5 +1,6 @@
 """From a fit to a document."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -14,8 +15,10 @@ from bayesrank._core.validation import (
 )
 from bayesrank.data.normalisation import PerInstance
 from bayesrank.data.results import Results
-from bayesrank.posterior.fit import Fit
-from bayesrank.reporting.document import Block, Document, Section
+from bayesrank.data.selection import positions_of
+from bayesrank.posterior.fit import Fit, state_of
+from bayesrank.reporting import naming
+from bayesrank.reporting.document import LABEL_PREFIX, Block, Document, Section
 from bayesrank.reporting.findings import (
     DataFindings,
     Findings,
@@ -36,6 +39,7 @@ from bayesrank.reporting.sections import (
     strata,
 )
 from bayesrank.reporting.sections.methods import methods
+from bayesrank.tables.rendering import check_width
 
 TESTS = ("wilcoxon", "sign", "mann-whitney", "nemenyi", "mean-ranks")
 _SHARE_OF_CURVES = 0.7
@@ -46,6 +50,7 @@ class Choices:
     """The options of `report` that shape its contents."""
 
     title: str | None = None
+    control: str | None = None
     level: float = 0.95
     alpha: float = 0.05
     test: str | None = None
@@ -54,12 +59,26 @@ class Choices:
     curves: bool = True
     unit: str | None = None
     target: PerInstance | None = None
+    label_prefix: str = LABEL_PREFIX
+    width: float | None = None
 
     def check(self, results: Results) -> None:
         """Refuse what cannot be done, before any long work."""
         check_probability("level", self.level)
         check_probability("alpha", self.alpha)
         check_choice("curves", self.curves, (True, False))
+        if self.control is not None:
+            if not isinstance(self.control, str):
+                raise InputError(
+                    f"`control=` is {self.control!r}. Give one algorithm's name, as text."
+                )
+            positions_of(self.control, results.algorithms, "algorithm")
+        if not re.fullmatch(r"[\w:.-]+", str(self.label_prefix), re.ASCII):
+            raise InputError(
+                f"`label_prefix=` is {self.label_prefix!r}. Give letters, digits or hyphens, such "
+                "as 'cec'."
+            )
+        check_width(self.width)
         if self.test is not None:
             check_choice("test", self.test, TESTS)
         if self.rope is not None:
@@ -94,15 +113,21 @@ def compose(
     `beside` is the Plackett-Luce fit to show beside a two-stage one. `report` takes the share done.
     """
     fit, results = (source, source.results) if isinstance(source, Fit) else (None, source)
-    findings, curves, done = None, None, 0.0
+    findings, curves, done, part = None, None, 0.0, naming.selection(results.reading)
     if fit is not None:
+        part = ", ".join(filter(None, [part, state_of(fit).focus.label]))
+        if choices.control not in (None, *fit.algorithms):
+            raise InputError(f"'{choices.control}' has no score, so it cannot be `control=`.")
         found = partial(Findings, level=choices.level, alpha=choices.alpha, test=choices.test)
         findings = found(
             fit=fit,
+            control=choices.control,
             rope=choices.rope,
             folds=choices.folds,
             beside=None if beside is None else found(fit=beside),
         )
+    title = choices.title or naming.title(results, choices.control, part)
+    results = naming.with_plain_measure(results)
     if choices.curves and results.traces is not None and (findings is None or findings.observed):
         done = _SHARE_OF_CURVES
         analyse = partial(
@@ -117,22 +142,26 @@ def compose(
         )
         # A target was asked for by name, so a fault in it is an error and not a remark.
         curves = or_refusal(analyse) if choices.target is None else analyse()
-    study = DataFindings(results=results, seed=seed, effort=curves, treatment=treatment_of(fit))
+    study = DataFindings(
+        results=results, part=part, seed=seed, effort=curves, treatment=treatment_of(fit)
+    )
     outline, sections = _outline(study, findings), []
-    for place, (name, title, blocks) in enumerate(outline):
+    for place, (name, heading, blocks) in enumerate(outline):
         report(done + (1 - done) * place / len(outline))
-        sections.append(Section(name=name, title=title, blocks=tuple(blocks)))
+        sections.append(Section(name=name, title=heading, blocks=tuple(blocks)))
     n_instances = results.data["count"].values.sum()
     return Document(
-        title=choices.title or f"Results from {results.reading.source}",
+        title=title,
         subtitle=(
             f"{counted(len(results.algorithms), 'algorithm')} on "
-            f"{counted(n_instances, 'instance')}; {results.direction}"
+            f"{counted(n_instances, 'instance')}{f' with {part}' * bool(part)}; {results.direction}"
         ),
         headline=answer.headline(study, findings),
         answer=tuple(answer.blocks(study, findings)),
         sections=tuple(section for section in sections if section.blocks),
         methods=methods(study, findings),
+        label_prefix=choices.label_prefix,
+        width=choices.width,
     )
 
 
@@ -146,7 +175,7 @@ def _outline(
         return [data, curves]
     return [
         data,
-        ("posterior", "The posterior", posterior.blocks(findings)),
+        ("posterior", "The probability of being best", posterior.blocks(findings)),
         ("factors", "Which component matters", factors.blocks(findings)),
         ("models", "Wins and lower places", models.blocks(findings)),
         ("margins", "The size of the differences", margins.blocks(findings)),

@@ -10,27 +10,39 @@ from bayesrank.reporting.references import Reference
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+LABEL_PREFIX = "bayesrank"
+
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class ReportTable:
-    """A table of a report. `render` takes `format=` and `label=`, as `bayesrank.tables` do.
+    """A table of a report. `render` takes `format=`, `label=` and `width=`, as `tables` do.
 
-    A table with a `fold` is for look-up: a page folds it away under those words, and LaTeX gets
-    its file but leaves it out of the section.
+    A table with a `fold` is for look-up, and a page folds it away under those words. An `extra`
+    one repeats what others show. LaTeX gets the files of both, but leaves them out of the section.
     """
 
     name: str
     render: Callable[..., str]
     fold: str = ""
+    extra: bool = False
+
+    @property
+    def in_paper(self) -> bool:
+        """Whether the LaTeX section includes it."""
+        return not (self.fold or self.extra)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Figure:
-    """A drawn figure. Its `name` is that of its files and of its label."""
+    """A drawn figure. Its `name` is that of its files and of its label.
+
+    An `extra` one is on the page, and in the LaTeX section as a comment.
+    """
 
     name: str
     caption: str
     drawn: "Axes"
+    extra: bool = False
     _files: dict[str, bytes] = field(default_factory=dict, repr=False)
 
     @property
@@ -38,6 +50,11 @@ class Figure:
         """The width and height at which it was drawn."""
         figure = self.drawn.figure
         return float(figure.bbox.width / figure.dpi), float(figure.bbox.height / figure.dpi)
+
+    @property
+    def in_paper(self) -> bool:
+        """Whether the LaTeX section includes it."""
+        return not self.extra
 
     @property
     def wide(self) -> bool:
@@ -53,9 +70,13 @@ class Figure:
 
 @dataclass(frozen=True)
 class Paragraph:
-    """Sentences. A reference stands for its citation, and a figure or table for its number."""
+    """Sentences. A reference stands for its citation, and a figure or table for its number.
+
+    General remarks have a name in `once`, and a paper of several reports prints only the first.
+    """
 
     parts: tuple[str | Reference | Figure | ReportTable, ...]
+    once: str = ""
 
 
 @dataclass(frozen=True)
@@ -90,7 +111,10 @@ class Section:
 
 @dataclass(frozen=True, kw_only=True)
 class Document:
-    """`answer` stands under `headline`, before the `sections`, and `methods` after them."""
+    """`answer` stands under `headline`, before the `sections`, and `methods` after them.
+
+    In LaTeX, labels start with `label_prefix`, and tables are set for a text of `width` inches.
+    """
 
     title: str
     subtitle: str
@@ -98,6 +122,8 @@ class Document:
     answer: tuple[Block, ...]
     sections: tuple[Section, ...]
     methods: Paragraph
+    label_prefix: str = LABEL_PREFIX
+    width: float | None = None
 
     def blocks(self) -> Iterator[Block]:
         """Every block, in reading order."""
@@ -124,10 +150,10 @@ class Document:
         return "\n".join(reference.bibtex for reference in dict.fromkeys(cited))
 
 
-def paragraph(*parts: str | Reference | Figure | ReportTable) -> Paragraph:
+def paragraph(*parts: str | Reference | Figure | ReportTable, once: str = "") -> Paragraph:
     """Join the parts with spaces, except before a citation or punctuation. Empty ones drop out."""
     joined: list[str | Reference | Figure | ReportTable] = []
     for part in filter(None, parts):
         attached = isinstance(part, Reference) or part in (".", ",")
         joined += [part] if attached or not joined else [" ", part]
-    return Paragraph(tuple(joined))
+    return Paragraph(tuple(joined), once)

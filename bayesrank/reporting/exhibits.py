@@ -21,20 +21,28 @@ if TYPE_CHECKING:
 MOST_ROWS, MOST_IN_MATRIX = 100, 12
 # Past this many algorithms, a table of all pairs is too long even to look things up in.
 MOST_PAIRED = 30
+_RECORD = ["wins", "ties", "losses"]
 
 
 def figure(
-    name: str, caption: str, plot: Callable[..., "Axes"], *subjects: object, **options: object
+    name: str,
+    caption: str,
+    plot: Callable[..., "Axes"],
+    *subjects: object,
+    extra: bool = False,
+    **options: object,
 ) -> Figure | Notice:
-    """Draw without pyplot, by default across the page, or say why there is no such figure.
+    """Draw without pyplot, or say why there is no such figure.
 
     The figure's note goes into its caption.
     """
     try:
-        drawn = plot(*subjects, ax=plots.blank_axes(), note=False, **{"columns": 2, **options})
+        drawn = plot(*subjects, ax=plots.blank_axes(), note=False, **options)
     except InputError as refusal:
         return absence(f"The figure '{name}'", refusal)
-    return Figure(name=name, caption=f"{caption} {plots.note(drawn)}".strip(), drawn=drawn)
+    return Figure(
+        name=name, caption=f"{caption} {plots.note(drawn)}".strip(), drawn=drawn, extra=extra
+    )
 
 
 def frame_table(
@@ -45,18 +53,30 @@ def frame_table(
     level: float | None = None,
     headings: Mapping[str, str] | None = None,
     intervals: Iterable[Sequence[str]] = (),
+    record: bool = False,
+    highlight: str | None = None,
     fold: str = "",
+    extra: bool = False,
 ) -> ReportTable:
     """A frame with headings in words. `level` is that of its interval.
 
-    Each of `intervals` names an estimate and its two ends, which readers get in one cell.
+    Each of `intervals` names an estimate and its two ends, which readers get in one cell. So they
+    do a `record` of wins, ties and losses.
     """
     shown, cells = frame.copy(), format_frame(frame) if intervals else frame
     for estimate, low, high in intervals:
         shown[estimate] = cells[estimate] + " [" + cells[low] + ", " + cells[high] + "]"
         shown = shown.drop(columns=[low, high])
+    if record:
+        digits = int((frame[_RECORD] % 1 > 0).any(axis=None))
+        counts = frame[_RECORD].map(lambda count: f"{count:,.{digits}f}")
+        shown = shown.assign(wins=counts.agg(" / ".join, axis=1)).drop(columns=_RECORD[1:])
+        headings = {"wins": "Wins / ties / losses", **(headings or {})}
     table = in_words(to_text_table(shown), level=level, own=headings)
-    return ReportTable(name=name, render=partial(render_table, frame, table, caption), fold=fold)
+    if highlight is not None and any(highlight in row[: table.n_labels] for row in table.rows):
+        table = table.highlighting(highlight)
+    render = partial(render_table, frame, table, caption)
+    return ReportTable(name=name, render=render, fold=fold, extra=extra)
 
 
 def absence(what: str, refusal: InputError) -> Notice:

@@ -1,9 +1,9 @@
 """The analyses behind a report. Each runs once, and prose, tables and figures all read it here."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, TypeVar
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -12,13 +12,17 @@ from bayesrank import anytime
 from bayesrank._core.errors import InputError
 from bayesrank._core.formatting import counted, format_frame, format_percent
 from bayesrank._core.notes import of_kind
+from bayesrank._core.options import Keywords
 from bayesrank._core.progress import Progress
 from bayesrank.anytime.best_curves import SURE
+from bayesrank.baselines.blocks.treatment import TreatmentOptions
 from bayesrank.comparison import Comparison, compare
+from bayesrank.data.descriptors.strata import stratify
 from bayesrank.data.normalisation import PerInstance
 from bayesrank.data.overview import Counts, count
-from bayesrank.data.reading import BUDGET
+from bayesrank.data.reading import BUDGET, holds_battles
 from bayesrank.data.results import Results
+from bayesrank.data.thresholds import zeroed
 from bayesrank.data.units.folds import on_one_data_set
 from bayesrank.magnitude.leader import Margins, margins_on_folds, margins_on_instances
 from bayesrank.models.description import Model
@@ -28,6 +32,7 @@ from bayesrank.posterior.checks import Check
 from bayesrank.posterior.fit import Fit, state_of
 from bayesrank.reporting.fitting import has_later_places
 from bayesrank.reporting.prose import spoken
+from bayesrank.tables.score_tables import ScoreMatrix
 
 Outcome = TypeVar("Outcome")
 
@@ -45,12 +50,17 @@ def or_refusal(analyse: Callable[[], Outcome]) -> Outcome | InputError:
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class DataFindings:
-    """What can be said without a model. `effort` is None where no curves are wanted."""
+    """What can be said without a model. `effort` is None where no curves are wanted.
+
+    `part` says which part of a larger study it is, if any, and `treatment` has the fit's options
+    that descriptions of the scores share.
+    """
 
     results: Results
+    part: str
     seed: int
     effort: anytime.Analysis | InputError | None
-    treatment: dict[str, Any]
+    treatment: TreatmentOptions
 
     @cached_property
     def counts(self) -> Counts:
@@ -63,11 +73,44 @@ class DataFindings:
         return " ".join(of_kind(self.results.reading.notes, BUDGET))
 
     @cached_property
+    def means(self) -> ScoreMatrix | None:
+        """Each algorithm's mean on each instance, where those are what the fit compares."""
+        how, counts = self.treatment, self.results.data["count"].values
+        as_they_are = not how.get("families") and how.get("instance_weights") is None
+        if how.get("combine_runs") not in (None, "mean") or not as_they_are or (counts != 1).any():
+            return None
+        if len(counts) == 1 or holds_battles(self.results.reading):
+            return None
+        return ScoreMatrix.of(self.results, "mean", how.get("missing", "skip"), self.tolerance)
+
+    @property
+    def drawn(self) -> Keywords:
+        """The treatment for boxplots, which show instances whatever their families or weights."""
+        return {
+            k: v for k, v in self.treatment.items() if k not in ("families", "instance_weights")
+        }
+
+    @property
+    def tolerance(self) -> float:
+        """Scores this close tie."""
+        return self.treatment.get("tolerance", 0.0)
+
+    @cached_property
+    def zero_below(self) -> float:
+        """The tolerance, if errors within it can be shown as 0 without any change of rank."""
+        scores = self.results.data["score"].values
+        if self.means is None or not 0 <= np.nanmin(scores) <= self.tolerance:
+            return 0.0
+        rounded = replace(self, results=zeroed(self.results, self.tolerance)[0]).means
+        alike = rounded is not None and rounded.mean_ranks.equals(self.means.mean_ranks)
+        return self.tolerance if alike else 0.0
+
+    @cached_property
     def normalised(self) -> Results | None:
         """The scores on one scale, where the instances' own scales would hide the algorithms."""
-        results = self.results
-        if results.normalisation is not None or len(results.algorithms) == 1:
+        if self.results.normalisation is not None or len(self.results.algorithms) == 1:
             return None
+        results = zeroed(self.results, self.zero_below)[0]
         scores = pd.Series(results.data["score"].values).replace([-np.inf, np.inf], np.nan)
         ends = scores.groupby(results.data["instance_index"].values).agg(["min", "median", "max"])
         low, middle, high = ends.dropna().to_numpy().T
@@ -76,7 +119,8 @@ class DataFindings:
         if results.higher_is_better is not None and np.ptp(middle) <= np.median(high - low):
             return None
         in_proportion = (low > 0).all() and (high <= _LARGEST_RATIO * low).all()
-        if in_proportion:
+        # Where higher is better, no score that is at least 0 can fall short by more than 100%.
+        if in_proportion or (results.higher_is_better and (low >= 0).all() and (high > 0).all()):
             return results.normalise("deviation")
         # Two scores on an instance project to 0 and 1, whatever they are.
         only_ends = len(results.algorithms) * self.counts.max_runs == 2
@@ -214,6 +258,19 @@ class Findings:
         return table if len(table) > len(self.summary) else None
 
     @cached_property
+    def by_descriptor(self) -> dict[str, pd.DataFrame]:
+        """For crossed strata, the summary per value of each descriptor that pools some of them."""
+        if self.strata is None:
+            return {}
+        values = stratify(self.fit.results, self.fit.settings.by).values
+        pooling = [str(name) for name, own in values.items() if 1 < own.nunique() < len(own)]
+        found = {
+            name: or_refusal(partial(self.fit.per_stratum, by=name, level=self.level))
+            for name in pooling
+        }
+        return {name: table for name, table in found.items() if not isinstance(table, InputError)}
+
+    @cached_property
     def leader_changes(self) -> dict[str, pd.DataFrame]:
         """The changes of leader along each covariate, by its descriptor."""
         term = self.model.find(CovariatesTerm)
@@ -249,17 +306,28 @@ class Findings:
     @cached_property
     def comparison(self) -> Comparison | InputError:
         """The classical tests. One that was asked for by name must apply."""
-        if self.test is not None:
-            return compare(self.fit, test=self.test, alpha=self.alpha)
-        return or_refusal(lambda: compare(self.fit, alpha=self.alpha))
+        control = None if self.test == "nemenyi" else self.control  # Nemenyi tests all pairs
+        tested = partial(compare, self.fit, test=self.test, control=control, alpha=self.alpha)
+        return or_refusal(tested) if self.test is None else tested()
 
 
-def treatment_of(fit: Fit | None) -> dict[str, Any]:
-    """The options that make descriptions of the scores treat runs and gaps as the fit does."""
+def leaders_of(strata: pd.DataFrame) -> pd.DataFrame:
+    """Each stratum's row with the largest `prob_strongest`."""
+    return strata.loc[strata["prob_strongest"].groupby("stratum", sort=False).idxmax()]
+
+
+def treatment_of(fit: Fit | None) -> TreatmentOptions:
+    """The options that make descriptions of the scores treat runs, gaps and ties as a fit does."""
     if fit is None:
         return {}
-    runs = fit.settings.combine_runs
-    return {"combine_runs": None if runs == "weight" else runs, "missing": fit.settings.missing}
+    settings = fit.settings
+    return {
+        "combine_runs": None if settings.combine_runs == "weight" else settings.combine_runs,
+        "missing": settings.missing,
+        "tolerance": settings.tolerance,
+        "families": settings.families,
+        "instance_weights": settings.instance_weights,
+    }
 
 
 def along_effort(
@@ -273,7 +341,7 @@ def along_effort(
     progress: Progress,
 ) -> anytime.Analysis:
     """The curves. Each effort gets the fit's settings."""
-    options: dict[str, Any] = {}
+    options: Keywords = {}
     if fit is not None:
         # A part of a fit has only its own instances, among which the strata may not vary.
         grouping = ("by", "independent", "covariates", "shares") * bool(state_of(fit).focus)

@@ -1,7 +1,7 @@
 """A document for LaTeX: a section, its figures and tables, and a paper to try it in."""
 
-import re
 import textwrap
+from dataclasses import replace
 from itertools import groupby, pairwise
 from typing import cast
 
@@ -19,16 +19,18 @@ from bayesrank.reporting.document import (
 from bayesrank.reporting.prose import Wording
 from bayesrank.reporting.references import Reference
 from bayesrank.tables import escape_latex
+from bayesrank.tables.latex_sizes import ARTICLE_WIDTH
+from bayesrank.tables.latex_text import typeset
 
 SECTION = "section.tex"
 _OPENING = r"""% Written by bayesrank. It needs the packages booktabs and graphicx.
-% From another folder: \newcommand{\bayesrankdir}{FOLDER}\input{FOLDER/section}
+% From another folder: \def\bayesrankdir{FOLDER}\input{FOLDER/section}
 \providecommand{\bayesrankdir}{.}
 \providecommand{\bayesrankfigure}[2]{\includegraphics[keepaspectratio, height=0.8\textheight,
   width=\ifdim#1>\linewidth\linewidth\else#1\fi]{\bayesrankdir/figures/#2}}"""
 _PAPER = r"""% pdflatex report && bibtex report && pdflatex report && pdflatex report
 \documentclass[a4paper]{article}
-\usepackage[margin=2cm]{geometry}
+\usepackage[vmargin=2cm, textwidth=WIDTH]{geometry}
 \usepackage{booktabs,graphicx}
 \IfFileExists{lmodern.sty}{\usepackage{lmodern}}{}
 \renewcommand{\topfraction}{0.9}
@@ -45,19 +47,21 @@ _PAPER = r"""% pdflatex report && bibtex report && pdflatex report && pdflatex r
 \bibliography{references}
 \end{document}
 """
-_POSSESSIVE = re.compile(r"(?<=[a-z])'(?=s )")
-_QUOTED = re.compile(r"(?<![^\s(])'([^']+)'(?![^\s.,;:)])")
+_TEXT_WIDTH = 6.7
+# In inches. A taller figure may take a page of its own.
+_TALL = 5
 
 
 def to_files(document: Document, wording: Wording = str) -> dict[str, bytes]:
     """Every file, by its path within the folder."""
     texts = {
         SECTION: _section(document, wording),
-        "report.tex": _PAPER,
+        "report.tex": _PAPER.replace("WIDTH", f"{max(document.width or 0, _TEXT_WIDTH):g}in"),
         "references.bib": document.bibtex,
     }
     for table in document.tables:
-        floats = table.render(format="latex", label=_label(table))
+        label = _label(table, document.label_prefix)
+        floats = table.render(format="latex", label=label, width=document.width or ARTICLE_WIDTH)
         # The starred float spans a two-column page, and is the plain one on any other.
         texts[f"tables/{table.name}.tex"] = floats.replace("{table}", "{table*}")
         texts[f"tables/{table.name}.csv"] = table.render(format="csv")
@@ -67,7 +71,7 @@ def to_files(document: Document, wording: Wording = str) -> dict[str, bytes]:
     return files
 
 
-def paragraph(block: Paragraph) -> str:
+def paragraph(block: Paragraph, prefix: str) -> str:
     """Sentences, with their citations and cross-references."""
     pieces = []
     for cited, run in groupby(block.parts, lambda part: isinstance(part, Reference)):
@@ -77,24 +81,27 @@ def paragraph(block: Paragraph) -> str:
             pieces.append(rf"~\cite{{{keys}}}")
         for part in parts:
             if isinstance(part, str):
-                pieces.append(_prose(part))
+                pieces.append(typeset(part))
             elif not isinstance(part, Reference):
                 noun = "Figure" if isinstance(part, Figure) else "Table"
-                pieces.append(rf"{noun}~\ref{{{_label(part)}}}")
+                pieces.append(rf"{noun}~\ref{{{_label(part, prefix)}}}")
     return _filled("".join(pieces))
 
 
 def _section(document: Document, wording: Wording) -> str:
+    prefix = document.label_prefix
     parts = [
         _OPENING,
         rf"\section{{{escape_latex(document.title)}}}",
-        _filled(rf"\textbf{{{_prose(document.headline)}}} ({_prose(document.subtitle)})."),
-        *(_block(block, wording) for block in document.answer),
+        _filled(rf"\textbf{{{typeset(document.headline)}}} ({typeset(document.subtitle)})."),
+        *(_block(block, wording, prefix) for block in document.answer),
     ]
     for section in document.sections:
         parts.append(rf"\subsection{{{escape_latex(section.title)}}}")
-        parts += [_block(block, wording) for block in _with_pointers(section.blocks)]
-    return "\n\n".join([*parts, r"\subsection{Methods}", paragraph(document.methods)]) + "\n"
+        parts += [_block(block, wording, prefix) for block in _with_pointers(section.blocks)]
+    return (
+        "\n\n".join([*parts, r"\subsection{Methods}", paragraph(document.methods, prefix)]) + "\n"
+    )
 
 
 def _with_pointers(blocks: tuple[Block, ...]) -> list[Block]:
@@ -102,31 +109,35 @@ def _with_pointers(blocks: tuple[Block, ...]) -> list[Block]:
     pointed = list(blocks)
     starts = [place for place, block in enumerate(blocks) if isinstance(block, Paragraph)]
     for start, stop in pairwise([*starts, len(blocks)]):
-        parts = list(cast(Paragraph, blocks[start]).parts)
+        opening = cast(Paragraph, blocks[start])
+        parts = list(opening.parts)
         floats = [
             block
             for block in blocks[start:stop]
-            if isinstance(block, Figure) or (isinstance(block, ReportTable) and not block.fold)
+            if isinstance(block, Figure | ReportTable) and block.in_paper
             if block not in parts
         ]
         for place, exhibit in enumerate(floats):
             parts += [" See " if not place else " and " if exhibit is floats[-1] else ", ", exhibit]
-        pointed[start] = Paragraph((*parts, "." * bool(floats)))
+        pointed[start] = replace(opening, parts=(*parts, "." * bool(floats)))
     return pointed
 
 
-def _block(block: Block, wording: Wording) -> str:
+def _block(block: Block, wording: Wording, prefix: str) -> str:
     match block:
+        case Paragraph(once=name) if name:
+            flag, text = rf"\bayesrankexplained{name}", paragraph(block, prefix)
+            return f"\\ifdefined{flag}\\else\\gdef{flag}{{}}%\n{text}\n\\fi"
         case Paragraph():
-            return paragraph(block)
+            return paragraph(block, prefix)
         case Notice():
             return _notice(block, wording)
         case Facts():
             return "\n".join(_comment(f"{name:<12}{wording(text)}") for name, text in block.rows)
         case ReportTable():
-            return rf"{'% ' * bool(block.fold)}\input{{\bayesrankdir/tables/{block.name}}}"
+            return rf"{'% ' * (not block.in_paper)}\input{{\bayesrankdir/tables/{block.name}}}"
         case Figure():
-            return _figure(block)
+            return textwrap.indent(_figure(block, prefix), "% " * block.extra)
 
 
 def _notice(notice: Notice, wording: Wording) -> str:
@@ -136,28 +147,24 @@ def _notice(notice: Notice, wording: Wording) -> str:
     lines = []
     if finding:
         lead = r"\emph{Caution.} " if notice.kind == "caution" else ""
-        lines.append(_filled(lead + _prose(_QUOTED.sub(r"‘\1’", finding))))
+        lines.append(_filled(lead + typeset(finding)))
     return "\n".join([*lines, *([_comment(wording(advice))] if advice else [])])
 
 
-def _figure(figure: Figure) -> str:
+def _figure(figure: Figure, prefix: str) -> str:
     environment = "figure*" if figure.wide else "figure"
     lines = [
-        rf"\begin{{{environment}}}[htbp]",
+        rf"\begin{{{environment}}}[{'htbp' if figure.inches[1] > _TALL else '!ht'}]",
         r"\centering",
         rf"\bayesrankfigure{{{figure.inches[0]:.2f}in}}{{{figure.name}}}",
-        rf"\caption{{{_prose(figure.caption)}}}\label{{{_label(figure)}}}",
+        rf"\caption{{{typeset(figure.caption)}}}\label{{{_label(figure, prefix)}}}",
         rf"\end{{{environment}}}",
     ]
     return "\n".join(lines)
 
 
-def _label(exhibit: Figure | ReportTable) -> str:
-    return f"{'fig' if isinstance(exhibit, Figure) else 'tab'}:bayesrank-{exhibit.name}"
-
-
-def _prose(text: str) -> str:
-    return escape_latex(_POSSESSIVE.sub("’", text))
+def _label(exhibit: Figure | ReportTable, prefix: str) -> str:
+    return f"{'fig' if isinstance(exhibit, Figure) else 'tab'}:{prefix}-{exhibit.name}"
 
 
 def _comment(text: str) -> str:

@@ -14,7 +14,7 @@ from bayesrank.data.results import Results
 from bayesrank.posterior.fit import Fit
 from bayesrank.reporting import html, latex
 from bayesrank.reporting.composing import Choices, compose
-from bayesrank.reporting.document import Document
+from bayesrank.reporting.document import LABEL_PREFIX, Document
 from bayesrank.reporting.fitting import fit_models
 from bayesrank.reporting.prose import Wording
 
@@ -28,6 +28,7 @@ def report(
     *,
     format: Literal["html", "latex"] = "html",
     title: str | None = None,
+    control: str | None = None,
     level: float = 0.95,
     alpha: float = 0.05,
     test: str | None = None,
@@ -36,6 +37,8 @@ def report(
     curves: bool = True,
     unit: str | None = None,
     target: PerInstance | None = None,
+    label_prefix: str = LABEL_PREFIX,
+    width: float | None = None,
     rng: Seed = None,
     progress: Progress = True,
     **fit_options: object,
@@ -52,7 +55,10 @@ def report(
     format : {"html", "latex"}
         One self-contained page, or a section with its figures and tables as files.
     title : str, optional
-        By default it names the source of the results.
+        By default it names the file or the control, and any `where=`.
+    control : str, optional
+        Your algorithm. The report is then about it: its probability of being best, whom it beats
+        and loses to, where, and from which budget on.
     level : float
         The probability that each credible interval holds.
     alpha : float
@@ -68,6 +74,10 @@ def report(
         each of up to 50 efforts.
     unit, target
         As in `anytime.analyse`.
+    label_prefix : str
+        What LaTeX labels start with, as in `fig:bayesrank-weights`. Give each section its own.
+    width : float, optional
+        The paper's text width in inches, for which LaTeX tables are set: about 7 with two columns.
     rng : int or numpy.random.Generator, optional
         For results only: the report of a fit uses that fit's seed.
     progress : bool or callable
@@ -102,6 +112,9 @@ def report(
         curves=curves,
         unit=unit,
         target=target,
+        control=control,
+        label_prefix=label_prefix,
+        width=width,
     )
     choices.check(source.results if isinstance(source, Fit) else source)
     destination = check_destination(path, format)

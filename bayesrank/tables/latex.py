@@ -9,11 +9,12 @@ from itertools import product
 
 from bayesrank._core.formatting import MISSING
 from bayesrank.tables.latex_sizes import BOLDER, NORMAL, SHRINKING, TextBlock, Type, ems
-from bayesrank.tables.latex_text import escape_latex
+from bayesrank.tables.latex_text import escape_latex, typeset
 from bayesrank.tables.text_table import HEADER, TextTable
 
 # In characters.
 _LONGEST_HEADING = 6
+_MOST_ROWS_ON_TOP = 32
 _BETWEEN = "\n\\par\\medskip\n"
 _POWER = re.compile(r"e\+?(-?)0*(\d+)")
 _PIECE = re.compile(r".+?(?:[ _/-]+|(?<=[a-z])(?=[A-Z])|$)")
@@ -158,7 +159,9 @@ def to_latex(table: TextTable, caption: str | None, label: str | None, width: fl
     if not caption:
         rows = list(range(len(table.rows)))
         return _BETWEEN.join(layout.tabular(rows, group) for group in layout.column_groups) + "\n"
-    heading = rf"\caption{{{escape_latex(' '.join(caption.splitlines()))}}}"
+    # With a width the table is set for a paper, and so is its caption.
+    words = (escape_latex if width is None else typeset)(" ".join(caption.splitlines()))
+    heading = rf"\caption{{{words}}}"
     heading += rf"\label{{{label}}}" if label else ""
     return "".join(
         _float(layout, page, r"\tablename~\thetable, continued.\par" if number else heading)
@@ -187,7 +190,13 @@ def _float(layout: _Layout, page: list[tuple[list[int], list[int]]], heading: st
         opening = rf"\centering\rotatebox{{90}}{{\begin{{minipage}}{{{block.width:g}pt}}"
         lines = [opening, *lines, r"\end{minipage}}"]
     kind = "table*" if block.spans_columns else "table"
-    return "\n".join([rf"\begin{{{kind}}}[htbp]", *lines, rf"\end{{{kind}}}"]) + "\n"
+    # Across two columns, LaTeX would sooner give a short float a page of its own than a page's top.
+    n_rows = sum(len(rows) for rows, _ in page) * (1 + layout.stacks)
+    short = block.spans_columns and not block.turned and n_rows <= _MOST_ROWS_ON_TOP
+    return (
+        "\n".join([rf"\begin{{{kind}}}[{'!ht' if short else 'htbp'}]", *lines, rf"\end{{{kind}}}"])
+        + "\n"
+    )
 
 
 def _wrapped(text: str, width: int) -> list[str]:

@@ -60,6 +60,28 @@ _ACCENTS = _pairs(
 )
 _LIGATURE = re.compile(r"([-,])(?=\1)")
 
+_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+_POSSESSIVE = re.compile(r"(?<=[A-Za-z])'(?=s )")
+_QUOTED = re.compile(r"(?<![^\s(])'([^']+)'(?![^\s.,;:)])")
+# A whole word only, so that a name such as lr=1e-3 stays as it is.
+_POWER = re.compile(r"(?<= )(\d(?:\.\d+)?)e(-?)\+?0*(\d+)(?=[.,;)]*(?: |$))")
+_LEVEL = re.compile(r"(?<= )alpha = (?=0\.\d)")
+
+
+def typeset(text: str) -> str:
+    r"""Sentences as a paper prints them, with its quotation marks, powers of ten and symbols.
+
+    >>> print(typeset("Holm's test of 'lr=1e-3'."))
+    Holm\textquoteright{}s test of \textquoteleft{}lr=1e-3\textquoteright{}.
+    """
+    text = _QUOTED.sub(r"‘\1’", _POSSESSIVE.sub("’", text))
+    return escape_latex(_POWER.sub(_power_of_ten, _LEVEL.sub("α\u00a0=\u00a0", text)))
+
+
+def _power_of_ten(number: re.Match[str]) -> str:
+    factor = "" if number[1] == "1" else f"{number[1]}×"
+    return f"{factor}10{(number[2] + number[3]).translate(_RAISED)}"
+
 
 def escape_latex(text: str) -> str:
     r"""Text that LaTeX prints character for character.

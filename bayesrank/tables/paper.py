@@ -21,6 +21,7 @@ from bayesrank._core.formatting import (
     mark,
     plural,
 )
+from bayesrank._core.notes import together
 from bayesrank._core.validation import check_choice
 from bayesrank.data.results import Results
 from bayesrank.data.selection import as_list
@@ -39,6 +40,7 @@ if TYPE_CHECKING:
     from bayesrank.baselines.blocks.treatment import By, CombineRuns
     from bayesrank.baselines.pairs.post_hoc import PostHocResult
     from bayesrank.data.rankings.gaps import Missing
+    from bayesrank.data.units.table import Families, InstanceWeights
     from bayesrank.posterior.estimate import IntervalKind
     from bayesrank.posterior.fit import Fit
 
@@ -174,6 +176,8 @@ def scores(
     combine_runs: "CombineRuns" = None,
     missing: "Missing" = "skip",
     tolerance: float = 0.0,
+    families: "Families" = None,
+    instance_weights: "InstanceWeights" = None,
     label: str | None = None,
     width: float | None = None,
     highlight: Highlight = None,
@@ -187,7 +191,7 @@ def scores(
     results : Results
     format, label, width, highlight
         As in `render`.
-    by, combine_runs, missing, tolerance
+    by, combine_runs, missing, tolerance, families, instance_weights
         As in `baselines.describe`.
     per_instance : bool
         Whether to give a row per instance and a column per algorithm, with each row's best in
@@ -199,10 +203,18 @@ def scores(
     if per_instance:
         if by is not None or combine_runs == "pool":
             raise InputError("A row per instance takes no `by=`, and cannot pool runs.")
+        if families or instance_weights is not None:
+            raise InputError("A row per instance takes no `families=` or `instance_weights=`.")
         matrix = ScoreMatrix.of(results, combine_runs or "mean", missing, tolerance)
         return render_table(*instance_table(matrix), format, label, width, highlight)
     frame = describe(
-        results, by=by, combine_runs=combine_runs, missing=missing, tolerance=tolerance
+        results,
+        by=by,
+        combine_runs=combine_runs,
+        missing=missing,
+        tolerance=tolerance,
+        families=families,
+        instance_weights=instance_weights,
     )
     narrow, caption = _narrowed(frame, _caption_of(frame))
     table = in_words(descriptive_table(narrow))
@@ -271,7 +283,7 @@ def _narrowed(frame: pd.DataFrame, caption: str) -> tuple[pd.DataFrame, str]:
 
 
 def _caption_of(frame: pd.DataFrame) -> str:
-    return " ".join([frame.attrs.get("caption", ""), *frame.attrs.get("notes", [])]).strip()
+    return together([frame.attrs.get("caption", ""), *frame.attrs.get("notes", [])]).finding
 
 
 def _posthoc_caption(test: "PostHocResult") -> str:
@@ -286,7 +298,7 @@ def _posthoc_caption(test: "PostHocResult") -> str:
         sentences.append(
             f"The critical difference is {format_estimate(test.critical_difference, 0.01)}."
         )
-    return " ".join([*sentences, *test.notes])
+    return together([*sentences, *test.notes]).finding
 
 
 def _test_rows(given: object) -> tuple[pd.DataFrame, str]:

@@ -66,6 +66,12 @@ def render(
     return render_table(frame, None, caption, format, label, width, highlight)
 
 
+def check_width(width: float | None) -> None:
+    """Refuse what is no width of a page."""
+    if width is not None and not (isinstance(width, Real) and 1.5 <= float(width) <= 20):
+        raise InputError(f"`width=` is {width!r}. Give inches, such as 3.35 or 7, from 1.5 to 20.")
+
+
 def render_table(
     frame: pd.DataFrame,
     table: TextTable | None,
@@ -79,8 +85,7 @@ def render_table(
     check_choice("format", format, [*_FOR_READING, "latex", *_FOR_PROGRAMS])
     if label is not None and not (caption and re.fullmatch(r"[\w:.-]+", str(label), re.ASCII)):
         raise InputError(f"`label=` is {label!r}. Give a key such as 'tab:summary', and a caption.")
-    if width is not None and not (isinstance(width, Real) and 1.5 <= float(width) <= 20):
-        raise InputError(f"`width=` is {width!r}. Give inches, such as 3.35 or 7, from 1.5 to 20.")
+    check_width(width)
     if format in _FOR_PROGRAMS:
         return _FOR_PROGRAMS[format](frame)
     table = table or to_text_table(frame)

@@ -26,7 +26,27 @@ _MODEL = {name: option for name, option in REPORTED_OPTIONS.items() if name != "
 _MODEL["draws"] = replace(_MODEL["draws"], help=f"at most {MAX_DRAWS:,}")
 _REPORT = by_name(
     [
+        Option(
+            "control",
+            "Your algorithm",
+            "the report is then about it",
+            section="control",
+            refers_to="algorithms",
+        ),
         Option("title", "Title", section="report"),
+        Option(
+            "label_prefix",
+            "Prefix of LaTeX labels",
+            "give each section of a paper its own",
+            section="report",
+        ),
+        Option(
+            "width",
+            "Text width of the paper",
+            "in inches, for LaTeX tables: about 7 with two columns",
+            NUMBER,
+            section="report",
+        ),
         Option(
             "test",
             "Classical test",

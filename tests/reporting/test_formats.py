@@ -1,6 +1,7 @@
 import re
 import shutil
 import subprocess
+from dataclasses import replace
 
 import pytest
 
@@ -59,7 +60,7 @@ def test_the_latex_compiles_alone_and_inside_a_two_column_paper(markup_document,
     run(folder, *pdflatex, "report")
     assert not re.search("undefined|Overfull|too large", run(folder, *pdflatex, "report"))
     folded = "".join(
-        rf"\input{{results/tables/{t.name}}}" for t in markup_document.tables if t.fold
+        rf"\input{{results/tables/{t.name}}}" for t in markup_document.tables if not t.in_paper
     )
     (tmp_path / "paper.tex").write_text(
         r"\documentclass[twocolumn]{article}\usepackage{booktabs,graphicx}\begin{document}"
@@ -71,10 +72,19 @@ def test_the_latex_compiles_alone_and_inside_a_two_column_paper(markup_document,
 def test_the_text_refers_to_every_float_in_the_section(markup_document):
     files = latex.to_files(markup_document)
     section = files["section.tex"].decode()
-    expected = {f"fig:bayesrank-{figure.name}" for figure in markup_document.figures}
-    expected |= {f"tab:bayesrank-{t.name}" for t in markup_document.tables if not t.fold}
+    expected = {
+        f"fig:bayesrank-{figure.name}" for figure in markup_document.figures if figure.in_paper
+    }
+    expected |= {f"tab:bayesrank-{t.name}" for t in markup_document.tables if t.in_paper}
     assert set(re.findall(r"\\ref\{(.*?)\}", section)) == expected
     assert b"'=1+1" in files["tables/summary.csv"]
+
+
+def test_labels_take_a_prefix(markup_document):
+    files = latex.to_files(replace(markup_document, label_prefix="cec"))
+    text = "".join(content.decode() for name, content in files.items() if name.endswith(".tex"))
+    keys = re.findall(r"\\(?:ref|label)\{(.*?)\}", text)
+    assert keys and all(re.match("(fig|tab):cec-", key) for key in keys)
 
 
 def test_a_remedy_is_a_comment_in_latex_and_code_on_the_page():
@@ -109,6 +119,10 @@ def test_writing_again_drops_stale_files_and_keeps_the_users_own(markup_document
         ("report.html", {"test": "t"}, "`test=`"),
         ("report.html", {"model": "neither"}, "`model=`"),
         ("report.html", {"tolerence": 1}, "Did you mean 'tolerance'"),
+        ("report.html", {"control": "c"}, "no algorithm 'c'"),
+        ("report.html", {"control": ["a", "b"]}, "one algorithm's name"),
+        ("report.html", {"label_prefix": "a}b"}, "`label_prefix=`"),
+        ("report.html", {"width": 180}, "`width=`"),
         ("report.html", {"target": 3}, "this report has none"),
     ],
 )

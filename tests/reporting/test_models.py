@@ -34,7 +34,10 @@ def test_the_two_stage_answer_leads_and_the_plain_one_stands_beside_it(bundled, 
     assert row["plackett_luce_prob_best"] == pytest.approx(0.42, abs=0.01)
     answer = text_of(document.answer)
     assert f"ranking first is {row['prob_best']:.3f} " in answer
-    assert f"model gives Annealing {row['plackett_luce_prob_best']:.3f} " in answer
+    assert (
+        f"gives Annealing a probability of ranking first of {row['plackett_luce_prob_best']:.3f} "
+        in answer
+    )
     assert "Annealing wins more often than its lower places suggest" in text_of(document.blocks())
     assert "two-stage Plackett-Luce" in text_of([document.methods])
 

@@ -37,7 +37,7 @@ def test_the_answer_gives_the_closed_form_in_the_digits_of_the_table(
     assert f"win share of {wins} over 8 instances" in answer
     assert "fewer than 20 observations" in answer
     everything = text_of(document.blocks())
-    assert "ash's wins, ties and losses are 7, 0 and 1" in everything
+    assert "its win rate against birch is 0.875" in everything
     assert "tell the two apart" in everything
     assert "found no significant misfit" in text_of([document.methods])
     # The chi-square form is significant here, and the exact one is not.
@@ -141,7 +141,7 @@ def test_the_methods_state_every_choice(cases, fitted, composed, text_of):
         "within 0.25",
         "seed 1,",
         "90% equal-tailed",
-        "alpha = 0.01",
+        "at the 1% level",
         "by the median of its runs",
         "percentage deviation from the best score observed on each instance",
         f"bayesrank {br.__version__}",
@@ -162,7 +162,7 @@ def test_strata_name_their_own_leaders(fitted, composed, text_of):
     document = composed(fit)
     assert document.headline == "a is the strongest algorithm overall"
     assert "is a in 2 and b in 1." in text_of(document.answer)
-    assert "3 of the 3 strata have fewer than 20" in text_of(document.answer)
+    assert "All 3 strata have fewer than 20" in text_of(document.answer)
     assert "gives way to b at kind=large" in text_of(document.blocks())
     assert "was fitted alone" in text_of([document.methods])
     assert composed(fit.at(kind="large")).headline == "b is the strongest algorithm for kind=large"
@@ -217,7 +217,7 @@ def test_traces_add_the_curves_and_the_note_on_seconds(traces, fitted, composed,
     document = composed(fit, target=8)
     answer = text_of(document.answer)
     assert document.headline == "stayer is the strongest algorithm"
-    assert "On a new run" in answer
+    assert "on a new run" in answer
     assert "The lead depends on the budget: sprint and stayer" in answer
     assert "Effort is given in seconds alone" in answer
     assert "Mann-Whitney" in answer

@@ -200,7 +200,7 @@ def test_other_sites_cannot_post(client, headers, status):
 
 def test_every_field_is_an_option_of_its_function():
     takers = dict.fromkeys(["model", "tuning", "sampling"], br.fit)
-    takers |= dict.fromkeys(["report", "curves"], br.report)
+    takers |= dict.fromkeys(["control", "report", "curves"], br.report)
     for field in fields.FIELDS:
         assert field.name in signature(takers.get(field.option.section, br.read)).parameters
 

@@ -47,8 +47,8 @@ class TwoStage(Family):
         others = [part.term for part in self._departures(terms) if part.variable.dims[1:]]
         more = f", and likewise for the {' and the '.join(others)}" if others else ""
         return [
-            "These weights, v, ranked the places after the first. The first place had the weights "
-            "w = softmax(a log v + τz), which are the probabilities of being best, with a "
+            "The weights so defined, v, ranked the later places. The first place had the weights "
+            "w = softmax(a log v + τz), the probabilities of being best, with a "
             f"normal(1, {POWER_SD:g}) prior on a, a half-normal({TAU_SCALE:g}) prior on τ, and "
             f"Student-t({DEGREES_OF_FREEDOM:g}) departures z for the algorithms{more}."
         ]

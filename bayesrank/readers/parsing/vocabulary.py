@@ -291,6 +291,11 @@ def is_bare_measure(name: str) -> bool:
     return _consists_of(name, _MEASURE_WORDS | comparisons, _words("up cpu relative rel run"))
 
 
+def names_measures(name: str) -> bool:
+    """Whether a column of this name says what each row measures, as "MetricName" does."""
+    return _mentions(name, _words("metric measure indicator criterion"))
+
+
 def is_the_score(name: str) -> bool:
     """Whether the name says that this is the score, whatever else was measured."""
     return words_of(name) in {("score",), ("value",), ("result",), ("metric", "value")}

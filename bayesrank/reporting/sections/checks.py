@@ -14,9 +14,9 @@ from bayesrank._core.formatting import (
     joined,
     plural,
 )
-from bayesrank._core.notes import advised
+from bayesrank._core.notes import advised, of_kind, together, without_kind
 from bayesrank._core.reprs import counted
-from bayesrank.posterior.checks import Check, Influence, PriorSensitivity
+from bayesrank.posterior.checks import Check, Influence, PriorSensitivity, kinds
 from bayesrank.reporting.document import Block, Notice, paragraph
 from bayesrank.reporting.exhibits import (
     MOST_IN_MATRIX,
@@ -78,6 +78,9 @@ def _model(findings: Findings, check: Check) -> Iterator[Block]:
     }
     missed = joined(name for name, misfit in misfits.items() if misfit)
     verdict = f"The model misses {missed}, as the cautions beside the answer detail."
+    lower = without_kind(check.findings, kinds.WINS) if findings.two_stage else []
+    if lower and not of_kind(check.findings, kinds.WINS):
+        verdict = "The wins fit, and P(best) rests on them. The lower places fit less well."
     yield paragraph(
         "Wins, rank histograms and pairwise win rates were compared with those of "
         f"{check.n_replicates:,} studies simulated from the fit.",
@@ -85,6 +88,8 @@ def _model(findings: Findings, check: Check) -> Iterator[Block]:
         f"p-value of {spoken(format_pvalue(check.pvalue))}.",
         "No significant misfit was found." if check.passed else verdict,
     )
+    if lower:
+        yield Notice(together(lower))
     if check.remedies[1:]:
         yield Notice(advised("", " ".join(check.remedies[1:])))
     if len(local := check.within[check.within["misfit"]]):
@@ -97,12 +102,21 @@ def _model(findings: Findings, check: Check) -> Iterator[Block]:
     caption += _not_misfits(check.wins)
     if len(order) > MOST_ROWS:
         caption += f" Shown are {MOST_ROWS} algorithms: any misfits, then the leading ones."
-    yield figure("check-wins", caption, plots.check, check, algorithms=order[:MOST_ROWS])
+    yield figure(
+        "check-wins",
+        caption,
+        plots.check,
+        check,
+        algorithms=order[:MOST_ROWS],
+        extra=check.passed or findings.two_stage,
+    )
     if check.ranks["misfit"].any():
         names, cut = leading(findings.summary.index, MOST_IN_MATRIX)
         caption = f"Observed rank histograms, against their range in simulated studies.{cut}"
         caption += _not_misfits(check.ranks.loc[names])
-        yield figure("check-ranks", caption, plots.check, check, of="ranks", algorithms=names)
+        yield figure(
+            "check-ranks", caption, plots.check, check, of="ranks", algorithms=names, extra=True
+        )
     caption = f"Shares of first places, observed and in simulated studies. {check.caption}"
     yield frame_table(
         "check", check.wins, caption, level=check.level, fold="Observed and expected wins"

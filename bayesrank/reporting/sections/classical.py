@@ -3,12 +3,15 @@
 from collections.abc import Iterator
 from functools import partial
 
+import pandas as pd
+
 from bayesrank import plots, tables
 from bayesrank._core.errors import InputError
 from bayesrank._core.formatting import format_estimate, format_number, format_pvalue, joined, mark
 from bayesrank._core.notes import of_kind, together, without_kind
 from bayesrank._core.reprs import counted
 from bayesrank.baselines.pairs.post_hoc import PostHocResult
+from bayesrank.baselines.pairs.table import correction_text
 from bayesrank.comparison import AGREEMENT, FIT_WARNING, Comparison
 from bayesrank.reporting.document import Block, Notice, ReportTable, paragraph
 from bayesrank.reporting.exhibits import MOST_PAIRED, MOST_ROWS, absence, figure, frame_table
@@ -17,30 +20,55 @@ from bayesrank.reporting.prose import spoken
 
 _RANK_ERROR = 0.01
 _MOST_IN_DIAGRAM = 20
+_TURNED = {"better": "worse", "worse": "better"}
+
+
+def tests_in_words(test: PostHocResult) -> str:
+    """The tests of pairs, as the subject of a sentence."""
+    correction = "" if test.correction is None else f" {correction_text(test.correction)}"
+    return f"{test.test} tests{correction} at the {100 * test.alpha:g}% level"
+
+
+def against(test: PostHocResult, name: str) -> pd.DataFrame:
+    """The tests of one algorithm, by opponent, with the verdict on that algorithm."""
+    first = test.pairs.index.get_level_values("algorithm") == name
+    second = test.pairs.index.get_level_values("opponent") == name
+    turned = test.pairs[second].droplevel("opponent")
+    turned = turned.assign(verdict=turned["verdict"].astype(str).replace(_TURNED))
+    own = test.pairs[first].droplevel("algorithm").astype({"verdict": str})
+    return pd.concat([own, turned]).rename_axis("opponent")
 
 
 def verdict(findings: Findings) -> str:
-    """What the tests say of the algorithm with the best mean rank."""
+    """What the tests say of the control, or else of the algorithm with the best mean rank."""
     if isinstance(findings.comparison, InputError):
         return ""
-    test, first = findings.comparison.posthoc, findings.comparison.reference
-    opening = f"Classical {test.title},"
-    if not test.pairs["verdict"].isin(["better", "worse"]).any():
-        return f"{opening} tell no two algorithms apart."
-    verdicts = test.pairs.xs(first, level="algorithm")["verdict"]
+    test, first = findings.comparison.posthoc, findings.control or findings.comparison.reference
+    opening, verdicts = tests_in_words(test), against(test, first)["verdict"]
+    if not test.pairs["verdict"].isin(_TURNED).any():
+        whom = f"{first} apart from no other" if test.control else "no two algorithms apart"
+        return f"{opening} tell {whom}."
+    if findings.control:
+        found = [
+            f"{how} than {_some(verdicts.index[verdicts == how], len(verdicts))}" for how in _TURNED
+        ]
+        return f"{opening} find {first} significantly {found[0]}, and {found[1]}."
     sizes = findings.summary["n"]
     basis = f" (over {counted(sizes[first], findings.fit.unit)})" * bool(sizes[first] < sizes.max())
     best = f"{first}, which has the best mean rank{basis},"
     others = verdicts.index[verdicts != "better"]
     if others.empty:
-        rest = verdicts.index[0] if len(verdicts) == 1 else f"all {len(verdicts):,} others"
-        return f"{opening} find {best} better than {rest}."
+        return f"{opening} find {best} better than {_some(verdicts.index, len(verdicts))}."
     if len(others) == len(verdicts):
         return f"{opening} do not find {best} better than any other."
     return (
         f"{opening} find {best} better than {len(verdicts) - len(others):,} of the "
         f"{len(verdicts):,} others, but not better than {joined(others, 3)}."
     )
+
+
+def _some(names: pd.Index, n_others: int) -> str:
+    return f"all {n_others:,} others" if len(names) == n_others > 1 else joined(names, 9) or "none"
 
 
 def blocks(findings: Findings) -> Iterator[Block]:
@@ -50,7 +78,7 @@ def blocks(findings: Findings) -> Iterator[Block]:
         yield absence("The classical analysis", found)
         return
     test, n_algorithms = found.posthoc, len(found.algorithms)
-    yield paragraph(_omnibus(test), _pairs(test), _agreement(found))
+    yield paragraph(_omnibus(test), _pairs(test), _agreement(findings, found))
     # The agreement is stated above, and the fit's own warnings stand beside the headline.
     if notes := without_kind(found.notes, AGREEMENT, FIT_WARNING):
         yield Notice(together(notes))
@@ -60,26 +88,34 @@ def blocks(findings: Findings) -> Iterator[Block]:
             "The critical-difference diagram.",
             plots.critical_difference,
             test,
-            columns=None,
+            highlight=findings.control,
         )
     if n_algorithms <= MOST_ROWS:
         caption = "Mean ranks and what the tests tell apart, beside the posterior weights."
         yield figure(
-            "comparison", caption, plots.comparison, findings.fit, test, level=findings.level
+            "comparison",
+            caption,
+            plots.comparison,
+            findings.fit,
+            test,
+            level=findings.level,
+            highlight=findings.control,
+            columns=2,
+            extra=n_algorithms <= _MOST_IN_DIAGRAM,
         )
     else:
         yield Notice(f"With more than {MOST_ROWS} algorithms, the tests have no figure.")
-    yield from _tables(found)
+    yield from _tables(found, findings.control)
 
 
-def _tables(found: Comparison) -> Iterator[ReportTable]:
+def _tables(found: Comparison, control: str | None) -> Iterator[ReportTable]:
     test, table = found.posthoc, found.algorithms.drop(columns="disagreement")
     caption = (
         f"Both answers, best mean rank first. The p-values are against {found.reference}: "
-        f"{test.title}. {test.description}"
+        f"{tests_in_words(test)}. {test.description}"
     )
     fold = "Both answers, by algorithm" if len(table) > _MOST_IN_DIAGRAM else ""
-    yield frame_table("comparison", table, caption, fold=fold)
+    yield frame_table("comparison", table, caption, highlight=control, fold=fold, extra=True)
     if len(table) <= MOST_PAIRED:
         yield ReportTable(
             name="tests", render=partial(tables.tests, test), fold="The test of every pair"
@@ -118,17 +154,20 @@ def _pairs(test: PostHocResult) -> str:
         outcome += f"; {len(test.pairs) - n_tested:,} more could not be tested"
     elif n_tested == 1:
         outcome = "tell the two apart" if n_apart else "do not tell the two apart"
-    sentence = f"{test.title}, {outcome}."
+    of = f", of {test.control} against each other algorithm," * bool(test.control)
+    sentence = f"{tests_in_words(test)}{of} {outcome}."
     if test.critical_difference is None:
         return sentence
     difference = format_estimate(test.critical_difference, _RANK_ERROR)
     return f"{sentence} The critical difference is {difference}."
 
 
-def _agreement(found: Comparison) -> str:
+def _agreement(findings: Findings, found: Comparison) -> str:
     n_differing = len(found.disagreements)
     outcome = f"differ on {counted(n_differing, 'pair')}" if n_differing else "agree on every pair"
+    why = " The weights concern first places alone, and the tests all of them."
+    why *= findings.two_stage and n_differing > 0
     return (
         "The posterior tells a pair apart where one weight is the larger with a probability of at "
-        f"least {found.threshold:g}. The two methods {outcome}."
+        f"least {found.threshold:g}. The two methods {outcome}.{why}"
     )

@@ -9,7 +9,7 @@ from bayesrank._core.errors import ConvergenceWarning, DataWarning, InputError, 
 from bayesrank._core.formatting import joined, mark
 from bayesrank._core.notes import note_of, together, without_kind
 from bayesrank.anytime.analysis import TIME_ALONE
-from bayesrank.anytime.best_curves import SURE
+from bayesrank.anytime.best_curves import SURE, span_text
 from bayesrank.data.scores import Normalisation
 from bayesrank.data.traces.best_so_far import effort_text
 from bayesrank.reporting.document import Block, Notice, ReportTable, paragraph
@@ -51,21 +51,30 @@ def blocks(study: DataFindings, findings: Findings | None) -> Iterator[Block]:
         yield absence("The analysis along effort", curves)
         return
     if curves.best is not None:
-        yield paragraph(*curves.best.sentences())
+        yield paragraph(*_leaders(curves.best, curves.unit))
     else:
         yield paragraph(f"The curves follow each run's best score along its {curves.unit}.")
+    own = findings.control if findings else None
     caption = f"Quality against {curves.unit}."
-    yield figure("quality", caption, plots.quality, curves.quality)
+    yield figure("quality", caption, plots.quality, curves.quality, highlight=own, columns=2)
     if curves.best is not None:
         caption = f"The answer against {curves.unit}."
-        yield figure("best-along-effort", caption, plots.prob_best_curves, curves.best)
+        yield figure(
+            "best-along-effort",
+            caption,
+            plots.prob_best_curves,
+            curves.best,
+            highlight=own,
+            columns=2,
+        )
     if curves.pvalues is not None and findings is not None:
+        name = own or findings.leader
         caption = (
-            f"The p-values of {findings.leader} against its opponents. Each holds for one "
+            f"The p-values of {name} against its opponents. Each holds for one "
             "effort chosen beforehand."
         )
-        yield figure("pvalues", caption, plots.pvalues, curves.pvalues, findings.leader)
-    yield from _target(curves)
+        yield figure("pvalues", caption, plots.pvalues, curves.pvalues, name, columns=2, extra=True)
+    yield from _target(curves, own)
     if curves.best is not None:
         for doubt in curves.best.warnings:
             yield Notice(note_of(doubt), "note" if isinstance(doubt, DataWarning) else "caution")
@@ -81,16 +90,43 @@ def blocks(study: DataFindings, findings: Findings | None) -> Iterator[Block]:
         yield from reference_values("effort-references", record, study.results)
 
 
-def _target(curves: anytime.Analysis) -> Iterator[Block]:
+def _leaders(best: anytime.BestCurves, unit: str) -> Iterator[str]:
+    """Who leads over which budgets, and who never does."""
+    yield (
+        f"At each budget, an algorithm leads if it is the strongest with a probability of at least "
+        f"{SURE:g}."
+    )
+    for row in best.leaders().itertuples():
+        span = span_text(row.first_effort, row.last_effort)
+        where = f"{'At' if row.first_effort == row.last_effort else 'From'} {span} {unit}"
+        names = joined(row.front_runners, 4)
+        turns = " in turn" * (len(row.front_runners) > 1)
+        ahead = f", with {names} ahead{turns}" * bool(names)
+        yield (
+            f"{where}, {row.leader} leads." if row.decided else f"{where}, the lead is open{ahead}."
+        )
+    if never := best.never_best():
+        yield (
+            f"Whatever the budget, {joined(never)} {'is' if len(never) == 1 else 'are'} unlikely "
+            "to be the strongest."
+        )
+
+
+def _target(curves: anytime.Analysis, own: str | None) -> Iterator[Block]:
     if curves.success is None or curves.time_to_target is None:
         return
     times = curves.time_to_target
     caption = f"Success against {times.unit}."
-    yield figure("success", caption, plots.success, curves.success, columns=None)
+    yield figure("success", caption, plots.success, curves.success, highlight=own)
     caption = f"The distribution of the {times.unit} that runs need to reach the target."
-    yield figure("time-to-target", caption, plots.time_to_target, times, columns=None)
+    yield figure("time-to-target", caption, plots.time_to_target, times, highlight=own)
     yield frame_table(
-        "time-to-target", times.table, times.caption, level=times.level, headings={"ert": "ERT"}
+        "time-to-target",
+        times.table,
+        times.caption,
+        level=times.level,
+        headings={"ert": "ERT"},
+        highlight=own,
     )
 
 

@@ -19,6 +19,7 @@ from bayesrank.posterior.fit import Fit, state_of
 from bayesrank.reporting import references
 from bayesrank.reporting.document import Paragraph, paragraph
 from bayesrank.reporting.findings import DataFindings, Findings
+from bayesrank.reporting.sections.classical import tests_in_words
 from bayesrank.reporting.sections.scores import extent
 
 Parts: TypeAlias = Iterator[str | references.Reference]
@@ -33,6 +34,7 @@ def methods(study: DataFindings, findings: Findings | None) -> Paragraph:
     measure = "the scores" if name == "score" else name
     opening = [
         f"We analysed {extent(study)}, judging by {measure} ({results.direction}).",
+        f"The analysis covers only the results with {study.part}." * bool(study.part),
         study.budget,
     ]
     if findings is None:
@@ -67,10 +69,7 @@ def _model(fit: Fit) -> Parts:
         yield f"Only the first {places} of each ranking counted."
     if state.focus:
         n_fitted = state.evidence.results.data["count"].values.sum()
-        yield (
-            f"The model was fitted to all {counted(n_fitted, 'instance')}, and the answers are "
-            f"for {state.focus.label}."
-        )
+        yield f"The model itself was fitted to all {counted(n_fitted, 'instance')}."
 
 
 def _other_model(findings: Findings) -> Parts:
@@ -188,10 +187,10 @@ def _tests(study: DataFindings, findings: Findings) -> Parts:
         yield references.DEMSAR
     elif test.omnibus.test == "Skillings-Mack":
         yield references.SKILLINGS_MACK
-    yield f"and two-sided {test.title}"
+    yield f"and two-sided {tests_in_words(test)}"
     if test.correction == "holm":
         yield references.HOLM
-    yield "."
+    yield from [",", f"of {test.control} against each other algorithm."] if test.control else ["."]
     if study.counts.max_runs > 1 and test.unit != "run":
         how = "median" if findings.fit.settings.combine_runs == "median" else "mean"
         yield f"In these tests, each instance counts once, by the {how} of its runs."

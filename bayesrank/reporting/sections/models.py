@@ -13,11 +13,11 @@ from bayesrank._core.formatting import (
     joined,
     marked_like,
 )
-from bayesrank._core.notes import advised
+from bayesrank._core.notes import Note, advised
 from bayesrank.anytime.best_curves import SURE
 from bayesrank.posterior.checks.counts import SMALLEST_GAP
 from bayesrank.reporting import references
-from bayesrank.reporting.document import Block, Notice, ReportTable, paragraph
+from bayesrank.reporting.document import Block, ReportTable, paragraph
 from bayesrank.reporting.exhibits import MOST_PAIRED, frame_table, leading
 from bayesrank.reporting.findings import Findings
 from bayesrank.reporting.prose import spoken
@@ -27,19 +27,29 @@ _ANSWER = ["prob_best", "ci_low", "ci_high", "prob_strongest"]
 _PLAIN = [f"plackett_luce_{name}" for name in _ANSWER]
 
 
-def disagreement(findings: Findings) -> Notice | None:
-    """Where the wins contradict what the answer says of the algorithms that it names or omits."""
+def disagreeing(findings: Findings) -> list[str]:
+    """The contenders, by the model or by the wins, of which the two say different things."""
     if isinstance(findings.check, InputError) or findings.all_tie:
-        return None
-    summary, contenders, most = findings.summary, findings.contenders, findings.most_wins
-    chance = summary["prob_most_wins"].sort_values(ascending=False)
-    possible = chance.index[chance > 1 - SURE]
-    candidates = dict.fromkeys([findings.leader, *possible, *contenders])
+        return []
+    possible, contenders, most = _possible(findings), findings.contenders, findings.most_wins
+    candidates = dict.fromkeys(
+        [findings.control or findings.leader, findings.leader, *possible, *contenders]
+    )
     named = [name for name in candidates if _misses(findings, name)]
-    # Shares from contests with different opponents do not say who is strong.
-    if findings.wins_estimate_best and most in possible and most not in (*contenders, *named):
+    if most in possible and most not in (*contenders, *named):
         named.insert(0, most)
-    if not (named := named[:_MOST_NAMED]):
+    return named[:_MOST_NAMED]
+
+
+def _possible(findings: Findings) -> list[str]:
+    """Those that may win most often. Shares against different opponents do not tell."""
+    chance = findings.summary["prob_most_wins"].sort_values(ascending=False)
+    return list(chance.index[chance > 1 - SURE]) if findings.wins_estimate_best else []
+
+
+def disagreement(findings: Findings) -> Note | None:
+    """The same in words."""
+    if not (named := disagreeing(findings)):
         return None
     clauses = (
         f"{findings.wins_of(name)}, where the model expects {_expected(findings, name)}"
@@ -47,7 +57,7 @@ def disagreement(findings: Findings) -> Notice | None:
     )
     finding = f"The observed wins disagree with the model: {'; '.join(clauses)}."
     for name in named:
-        if name in possible and name not in contenders and findings.wins_estimate_best:
+        if name in _possible(findings) and name not in findings.contenders:
             finding += (
                 f" The model leaves {name} out of the contenders, yet by the wins alone it is the "
                 "most frequent winner with a probability of "
@@ -56,7 +66,7 @@ def disagreement(findings: Findings) -> Notice | None:
     remedy = "Quote the win shares beside the model's answer."
     if not findings.two_stage and findings.has_later_places:
         remedy = 'For an answer that follows the wins, fit with `model="two-stage"`.'
-    return Notice(advised(finding, remedy), "caution")
+    return advised(finding, remedy)
 
 
 def _misses(findings: Findings, name: str) -> bool:
@@ -79,7 +89,8 @@ def beside(findings: Findings) -> Iterator[Block]:
     table, name = _both(findings, plain), findings.control or findings.leader
     sentences = [
         "These answers are those of the two-stage model.",
-        f"The plain Plackett-Luce model gives {name} {plain.best_of(name)}",
+        f"The plain Plackett-Luce model gives {name} a probability of ranking first of "
+        f"{plain.best_of(name)}",
     ]
     if plain.leader != findings.leader and not findings.all_tie:
         sentences[-1] += f" and puts {plain.leader} first, at {plain.said['prob_best'].iloc[0]}"
@@ -106,7 +117,9 @@ def _both(findings: Findings, plain: Findings) -> ReportTable:
     names = ["Two-stage P(best)", "Two-stage P(strongest)", "PL P(best)", "PL P(strongest)"]
     headings = dict(zip(["prob_best", "prob_strongest", *_PLAIN[::3]], names, strict=True))
     intervals = [_ANSWER[:3], _PLAIN[:3], observed]
-    return frame_table("models", frame, caption, headings=headings, intervals=intervals)
+    return frame_table(
+        "models", frame, caption, headings=headings, intervals=intervals, highlight=findings.control
+    )
 
 
 def blocks(findings: Findings) -> Iterator[Block]:
@@ -122,11 +135,12 @@ def blocks(findings: Findings) -> Iterator[Block]:
         "two-stage model gives the first place weights of its own, which the lower places inform "
         "only as far as they agree with the wins. It has the Plackett-Luce model as a special "
         "case and follows the observed wins as data accumulate, so its answer is the one quoted.",
+        once="models",
     )
     if findings.all_tie:
         return
     table = findings.fit.specialists(level=findings.level)
-    yield paragraph(_specialists(table), _plain_model(findings))
+    yield paragraph(_specialists(table, findings.said["prob_best"]), _plain_model(findings))
     caption = (
         "Each algorithm's P(best), against what it would be if the first place went as the lower "
         f"ones do. The excess is their difference, for {findings.scope}"
@@ -142,7 +156,7 @@ def blocks(findings: Findings) -> Iterator[Block]:
     )
 
 
-def _specialists(table: pd.DataFrame) -> str:
+def _specialists(table: pd.DataFrame, prob_best: pd.Series) -> str:
     said, sentences = format_frame(table).map(spoken), []
     for how, rows in [("more", said), ("less", said[::-1])]:
         if len(found := rows[rows["wins"] == how]):
@@ -151,7 +165,7 @@ def _specialists(table: pd.DataFrame) -> str:
             sentences.append(
                 f"{joined(found.index, _MOST_NAMED)} {verb} {how} often than {own} lower places "
                 f"suggest: those alone would put {whose} P(best) at {most['later_weight']}, not "
-                f"{most['prob_best']}."
+                f"{prob_best[most.name]}."
             )
     return " ".join(sentences) or (
         "No algorithm clearly wins more or less often than its lower places suggest."

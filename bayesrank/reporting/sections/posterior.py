@@ -5,7 +5,7 @@ from functools import partial
 
 from bayesrank import plots, tables
 from bayesrank._core.errors import InputError
-from bayesrank._core.formatting import format_frame, format_percent, joined, plural
+from bayesrank._core.formatting import format_frame, format_percent
 from bayesrank._core.reprs import counted
 from bayesrank.reporting.document import Block, Notice, ReportTable, paragraph
 from bayesrank.reporting.exhibits import (
@@ -25,27 +25,31 @@ _MOST_SIDE_BY_SIDE = 4
 def blocks(findings: Findings) -> Iterator[Block]:
     """The summary first, since most papers need nothing else."""
     fit, level, order = findings.fit, findings.level, findings.summary.index
-    summary = ReportTable(name="summary", render=partial(tables.summary, fit, level=level))
+    own, both = findings.control, findings.beside is not None
+    render = partial(tables.summary, fit, level=level, highlight=own)
     yield paragraph(
-        "The model gives each algorithm a weight, and the weights add up to 1.",
-        summary,
-        "keeps two meanings of “best” apart. P(best), the mean weight, is the probability of "
-        f"ranking first on a new {fit.unit}, which stays uncertain however much data there is. "
-        "P(strongest) is the probability of having the largest weight, which more data settles.",
+        "The model gives each algorithm a weight, and the weights add up to 1. Two meanings of "
+        "“best” are kept apart. P(best), the mean weight, is the probability of ranking first on a "
+        f"new {fit.unit}, which stays uncertain however much data there is. P(strongest) is the "
+        "probability of having the largest weight, which more data settles.",
+        once="best",
     )
-    yield summary
+    yield paragraph(_expected_rank(findings, own) if own else _duel(findings))
+    yield ReportTable(name="summary", render=render, extra=both or len(order) > MOST_ROWS)
     names, cut = leading(order, MOST_ROWS)
     caption = f"The posterior of each algorithm's weight, with its observed share of wins.{cut}"
-    yield figure("weights", caption, plots.weights, fit, level=level, algorithms=names)
-    yield paragraph(_duel(findings))
+    yield figure(
+        "weights", caption, plots.weights, fit, level=level, algorithms=names, highlight=own
+    )
     if len(order) > 2:
         names, cut = leading(order, MOST_IN_MATRIX)
         columns = None if len(order) <= _MOST_SIDE_BY_SIDE else 2
+        matrix = partial(figure, algorithms=names, columns=columns, highlight=own, extra=True)
         caption = f"The probability of each rank on a new {fit.unit}.{cut}"
-        yield figure("ranks", caption, plots.ranks, fit, algorithms=names, columns=columns)
+        yield matrix("ranks", caption, plots.ranks, fit)
         caption = f"The probability that the row ranks above the column on a new {fit.unit}.{cut}"
-        yield figure("pairs", caption, plots.pairs, fit, algorithms=names, columns=columns)
-    control = findings.leader if len(order) > MOST_PAIRED else None
+        yield matrix("pairs", caption, plots.pairs, fit)
+    control = (own or findings.leader) if len(order) > MOST_PAIRED else None
     yield ReportTable(
         name="pairs",
         render=partial(tables.pairs, fit, level=level, control=control),
@@ -55,18 +59,21 @@ def blocks(findings: Findings) -> Iterator[Block]:
         yield _outlook(findings)
 
 
+def _expected_rank(findings: Findings, name: str) -> str:
+    return (
+        f"On a new {findings.fit.unit}, the expected rank of {name} is "
+        f"{findings.said.loc[name, 'expected_rank']} of {len(findings.summary):,}."
+    )
+
+
 def _duel(findings: Findings) -> str:
     first, second = findings.summary.index[:2]
     pair = format_frame(findings.pairs.loc[[(first, second)]]).map(spoken).iloc[0]
     unit = findings.fit.unit
-    counts = [pair[outcome] for outcome in ("wins", "ties", "losses")]
-    split = f", each split among its {'instances' if unit == 'family' else 'runs'}"
-    if findings.fit.settings.instance_weights is not None:
-        split = " by their weights"
-    elif not any("." in count for count in counts):
-        split = ""
     record = (
-        f" Counted in {plural(unit)}{split}, {first}'s wins, ties and losses are {joined(counts)}."
+        f" Observed, its win rate against {second} is {pair['win_rate']} "
+        f"({format_percent(findings.level)} interval {pair['win_low']} to {pair['win_high']}), "
+        "with a tie as half a win."
     )
     if not findings.pairs.loc[(first, second), ["wins", "ties", "losses"]].any():
         record = " The two never met, so this rests on their results against others."

@@ -13,10 +13,12 @@ from bayesrank.data.reading import holds_battles
 from bayesrank.data.results import Results
 from bayesrank.data.scores import Normalisation
 from bayesrank.reporting.document import Block, Facts, Notice, ReportTable, paragraph
-from bayesrank.reporting.exhibits import MOST_ROWS, figure, frame_table, leading
+from bayesrank.reporting.exhibits import MOST_IN_MATRIX, MOST_ROWS, figure, frame_table, leading
 from bayesrank.reporting.findings import DataFindings, Findings
 
-_MOST_UNFOLDED = 20
+_MOST_UNFOLDED, _MOST_INSTANCES = 20, 40
+# Past this many, a test in each cell takes longer than all else in the report.
+_MOST_CELLS = 3000
 # Of the largest score to the smallest above 0, on a linear axis.
 _WIDEST_RATIO = 1000
 
@@ -37,13 +39,16 @@ def blocks(study: DataFindings, findings: Findings | None) -> Iterator[Block]:
     results = study.results
     yield paragraph(f"The study has {extent(study)}.", _score_sentence(results), *_holes(study))
     yield Facts(tuple(overview_rows(results)))
-    order = list(findings.summary.index if findings else results.algorithms)
     if holds_battles(results.reading):
+        order = list(findings.summary.index if findings else results.algorithms)
         caption = "Each algorithm's battles, and how many of the others it met."
         fold = "Wins, ties and losses" if len(order) > _MOST_UNFOLDED else ""
-        yield frame_table("scores", battle_records(results).loc[order], caption, fold=fold)
+        records = battle_records(results).loc[order]
+        yield frame_table(
+            "scores", records, caption, highlight=findings.control if findings else None, fold=fold
+        )
     else:
-        yield from _distributions(study, order)
+        yield from _distributions(study, findings)
     modelled = findings and findings.model.varies
     varying = [name for name, column in results.descriptors.items() if column.nunique() > 1]
     if findings and varying and not modelled:
@@ -54,27 +59,84 @@ def blocks(study: DataFindings, findings: Findings | None) -> Iterator[Block]:
         )
 
 
-def _distributions(study: DataFindings, order: list[str]) -> Iterator[Block]:
-    results, (names, cut) = study.results, leading(order, MOST_ROWS)
-    # Two figures stand side by side, if their names leave the room.
-    columns = None if study.normalised and results.higher_is_better is not None else 2
-    boxplots = partial(plots.scores, algorithms=names, **study.treatment)
+def _distributions(study: DataFindings, findings: Findings | None) -> Iterator[Block]:
+    results, own = study.results, findings.control if findings else None
+    by_instance, by_stratum = _instances(study, findings), _deviations(study, findings)
+    yield from filter(None, [by_instance, by_stratum])
+    yield from _boxplots(study, findings)
+    # Means over all instances say little beside those tables, or across different scales.
+    repeated = any(table and table.in_paper for table in (by_instance, by_stratum))
+    repeated |= study.normalised is not None
+    fold = "Descriptive statistics" if len(results.algorithms) > _MOST_UNFOLDED else ""
+    render = partial(tables.scores, results, highlight=own, **study.treatment)
+    yield ReportTable(name="scores", render=render, fold=fold, extra=repeated)
+    normalised = study.normalised
+    yield from reference_values("references", (normalised or results).normalisation, results)
+
+
+def _boxplots(study: DataFindings, findings: Findings | None) -> Iterator[Block]:
+    results, normalised = study.results, study.normalised
+    names, cut = leading(findings.summary.index if findings else results.algorithms, MOST_ROWS)
+    boxplots = partial(plots.scores, algorithms=names, highlight=findings and findings.control)
     if results.higher_is_better is not None:
         yield figure(
             "scores",
             f"Boxplots of the scores.{cut}",
             boxplots,
             results,
-            columns=columns,
             log=_needs_logarithm(results),
+            zero_below=study.zero_below,
+            extra=normalised is not None,
+            **study.drawn,
         )
-    if (normalised := study.normalised) is not None:
+    if normalised is not None:
         caption = f"The scores with every instance on the same scale.{cut}"
-        yield figure("normalised-scores", caption, boxplots, normalised, columns=columns)
-    fold = "Descriptive statistics" if len(results.algorithms) > _MOST_UNFOLDED else ""
-    render = partial(tables.scores, results, **study.treatment)
-    yield ReportTable(name="scores", render=render, fold=fold)
-    yield from reference_values("references", (normalised or results).normalisation, results)
+        # The tolerance is on the raw scale.
+        treatment = {**study.drawn, "tolerance": 0.0}
+        yield figure("normalised-scores", caption, boxplots, normalised, **treatment)
+
+
+def _instances(study: DataFindings, findings: Findings | None) -> ReportTable | None:
+    """The table of the CEC competitions, where there are runs to summarise."""
+    counts = study.counts
+    if findings is None or study.means is None or counts.max_runs == 1:
+        return None
+    if counts.n_instances * counts.n_algorithms > _MOST_CELLS:
+        return None
+    render = partial(
+        tables.instances,
+        study.results,
+        control=findings.control,
+        highlight=findings.control,
+        alpha=findings.alpha,
+        missing=findings.fit.settings.missing,
+        tolerance=study.tolerance,
+        zero_below=study.zero_below,
+    )
+    fits_a_page = counts.n_instances <= _MOST_INSTANCES and counts.n_algorithms <= MOST_IN_MATRIX
+    fold = "" if fits_a_page else "The scores on each instance"
+    return ReportTable(name="instances", render=render, fold=fold)
+
+
+def _deviations(study: DataFindings, findings: Findings | None) -> ReportTable | None:
+    """The mean deviation by stratum, where percentages suit the scores."""
+    scaled = study.normalised or study.results
+    if findings is None or findings.strata is None or study.means is None:
+        return None
+    if scaled.normalisation is None or scaled.normalisation.method != "deviation":
+        return None
+    settings = findings.fit.settings
+    render = partial(
+        tables.deviations,
+        scaled,
+        by=list(settings.by),
+        missing=settings.missing,
+        highlight=findings.control,
+    )
+    n_strata = len(findings.strata) // len(findings.summary)
+    fits_a_page = n_strata <= _MOST_INSTANCES and len(findings.summary) <= MOST_IN_MATRIX
+    fold = "" if fits_a_page else "The mean deviation in each stratum"
+    return ReportTable(name="deviations", render=render, fold=fold)
 
 
 def reference_values(
@@ -103,7 +165,7 @@ def _score_sentence(results: Results) -> str:
     name = results.reading.score_name
     if name == "score":
         return f"For the scores, {results.direction}."
-    return f"The score is {name}, and {results.direction}."
+    return f"The measure is {name}; {results.direction}."
 
 
 def _holes(study: DataFindings) -> Iterator[str]:

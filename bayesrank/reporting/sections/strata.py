@@ -6,13 +6,13 @@ from collections.abc import Iterator
 import pandas as pd
 
 from bayesrank import plots
-from bayesrank._core.formatting import format_frame, format_percent, joined
+from bayesrank._core.formatting import format_frame, format_percent, joined, marked_like, plural
 from bayesrank._core.reprs import counted
 from bayesrank.anytime.best_curves import SURE
-from bayesrank.reporting.document import Block, Notice, paragraph
+from bayesrank.reporting.document import Block, Notice, ReportTable, paragraph
 from bayesrank.reporting.exhibits import MOST_IN_MATRIX, figure, frame_table, leading
-from bayesrank.reporting.findings import DataFindings, Findings
-from bayesrank.reporting.prose import spoken
+from bayesrank.reporting.findings import DataFindings, Findings, leaders_of
+from bayesrank.reporting.prose import places, spoken
 
 _COLUMNS = ["prob_best", "ci_low", "ci_high", "prob_strongest", "win_share", "n"]
 _MOST_PANELS = 12
@@ -31,7 +31,7 @@ def verdict(findings: Findings) -> str:
 def _leaders_in_words(findings: Findings) -> str:
     if findings.strata is None or findings.all_tie:
         return ""
-    leaders = _leaders(findings.strata)
+    leaders = leaders_of(findings.strata)
     sure = leaders[leaders["prob_strongest"] >= SURE]
     strata = f"{len(leaders):,} strata of {joined(findings.fit.settings.by)}"
     threshold = f"with a probability of at least {SURE:g}"
@@ -54,35 +54,95 @@ def blocks(study: DataFindings, findings: Findings) -> Iterator[Block]:
         yield from _along(findings, descriptor, f"covariate-{place}")
 
 
-def _leaders(table: pd.DataFrame) -> pd.DataFrame:
-    """Each stratum's row with the largest `prob_strongest`."""
-    return table.loc[table["prob_strongest"].groupby("stratum", sort=False).idxmax()]
-
-
 def _by_stratum(study: DataFindings, findings: Findings, table: pd.DataFrame) -> Iterator[Block]:
-    fit, level, leaders = findings.fit, findings.level, _leaders(table)
-    by = joined(fit.settings.by)
-    about = (
-        f"Probabilities are on a new {fit.unit} of the stratum; {study.results.direction}. The "
-        "win share is observed."
-    )
-    overview = frame_table(
-        "strata",
-        leaders[_COLUMNS],
-        f"The algorithm most likely to be the strongest in each stratum of {by}. {about}",
-        level=level,
-    )
+    fit, leaders = findings.fit, leaders_of(table)
+    by, many = joined(fit.settings.by), len(leaders) > _MOST_PANELS
+    n_open = int((leaders["prob_strongest"] < SURE).sum())
+    told = f"The lead is undecided in {n_open:,} of the {len(leaders):,}." * bool(n_open)
     yield paragraph(
-        _leaders_in_words(findings), _exceptions(findings, leaders), overview, "lists them all."
+        f"The model has weights for each stratum of {by}.", told, _exceptions(findings, leaders)
     )
-    yield overview
-    if len(leaders) > _MOST_PANELS:
-        yield figure("strata", f"Who leads where, by {by}.", plots.strata_map, fit, columns=None)
+    what = f"in each stratum of {by}"
+    yield _overview("strata", findings, table, what, extra=many)
+    if many:
+        caption = f"Who leads where, by {by}."
+        yield figure("strata", caption, plots.strata_map, fit, highlight=findings.control)
     else:
         yield from _panels(study, findings, leaders)
-    caption = f"Every algorithm in each stratum of {by}. {about}"
-    fold = "Every algorithm in every stratum"
-    yield frame_table("strata-all", table[_COLUMNS], caption, level=level, fold=fold)
+    yield _in_full("strata-all", findings, table, what)
+    for place, (descriptor, margin) in enumerate(findings.by_descriptor.items(), 1):
+        others = joined(name for name in fit.settings.by if name != descriptor)
+        what = f"at each value of {descriptor}, over all its strata of {others}"
+        n_values = len(margin) // len(findings.summary)
+        if short := n_values <= _MOST_PANELS:
+            yield paragraph(_margin_in_words(descriptor, others, leaders_of(margin)))
+        fold = "" if short else f"By {descriptor} alone"
+        yield _overview(f"strata-by-{place}", findings, margin, what, fold=fold)
+        yield _in_full(f"strata-by-{place}-all", findings, margin, what)
+
+
+def _overview(
+    name: str,
+    findings: Findings,
+    table: pd.DataFrame,
+    what: str,
+    *,
+    fold: str = "",
+    extra: bool = False,
+) -> ReportTable:
+    """Each stratum's leader, and beside it the control."""
+    frame, own = leaders_of(table)[_COLUMNS].copy(), findings.control
+    intervals, headings = [_COLUMNS[:3]], {"algorithm": "Front-runner"}
+    if own is not None:
+        names = {f"control_{column}": column for column in _COLUMNS[:3]}
+        frame[list(names)] = table.xs(own, level="algorithm")[_COLUMNS[:3]].to_numpy()
+        marked_like(frame, table, names)
+        intervals.append(list(names))
+        headings["control_prob_best"] = f"P(best) of {own}"
+    caption = (
+        f"The algorithm most likely to be the strongest {what}. {_about(findings)} Brackets "
+        f"hold {format_percent(findings.level)} credible intervals."
+    )
+    return frame_table(
+        name,
+        frame,
+        caption,
+        headings=headings,
+        intervals=intervals,
+        highlight=own,
+        fold=fold,
+        extra=extra,
+    )
+
+
+def _in_full(name: str, findings: Findings, table: pd.DataFrame, what: str) -> ReportTable:
+    fold = f"Every algorithm {what}"
+    caption = f"{fold}. {_about(findings)}"
+    return frame_table(
+        name, table[_COLUMNS], caption, level=findings.level, highlight=findings.control, fold=fold
+    )
+
+
+def _about(findings: Findings) -> str:
+    unit = findings.fit.unit
+    return (
+        f"Probabilities are on a new {unit} there; {findings.fit.results.direction}. The win share "
+        f"is observed, over n {plural(unit)}."
+    )
+
+
+def _margin_in_words(descriptor: str, others: str, leaders: pd.DataFrame) -> str:
+    said = format_frame(leaders)["prob_best"].map(spoken)
+    of_leader, undecided = defaultdict(list), []
+    for (label, name), chance in leaders["prob_strongest"].items():
+        if chance >= SURE:
+            of_leader[name].append(f"{label} ({said[label, name]})")
+        else:
+            undecided.append(label)
+    clauses = [f"{name} is the strongest at {joined(labels)}" for name, labels in of_leader.items()]
+    clauses += [f"the lead is undecided at {places(undecided)}"] * bool(undecided)
+    given = ", with P(best) in parentheses" * bool(of_leader)
+    return f"By {descriptor} alone, over all values of {others}{given}: {'; '.join(clauses)}."
 
 
 def _panels(study: DataFindings, findings: Findings, leaders: pd.DataFrame) -> Iterator[Block]:
@@ -91,7 +151,16 @@ def _panels(study: DataFindings, findings: Findings, leaders: pd.DataFrame) -> I
     order = dict.fromkeys([*leaders.index.get_level_values("algorithm"), *findings.summary.index])
     names, cut = leading(order, MOST_IN_MATRIX)
     caption = f"The posterior weights in each stratum of {by}.{cut}"
-    yield figure("strata", caption, plots.strata, fit, level=level, algorithms=names)
+    yield figure(
+        "strata",
+        caption,
+        plots.strata,
+        fit,
+        level=level,
+        algorithms=names,
+        highlight=findings.control,
+        columns=2,
+    )
     if study.results.higher_is_better is not None:
         yield figure(
             "strata-scores",
@@ -100,7 +169,10 @@ def _panels(study: DataFindings, findings: Findings, leaders: pd.DataFrame) -> I
             study.results,
             by=list(fit.settings.by),
             algorithms=names,
-            **study.treatment,
+            highlight=findings.control,
+            columns=2,
+            extra=True,
+            **study.drawn,
         )
 
 
@@ -108,11 +180,12 @@ def _exceptions(findings: Findings, leaders: pd.DataFrame) -> str:
     lost_to = defaultdict(list)
     for stratum, name in leaders[leaders["prob_strongest"] >= SURE].index:
         if name != findings.leader:
-            lost_to[name].append(f"({stratum})" if "," in stratum else stratum)
-    upsets = [f"{name} at {joined(strata, 4)}" for name, strata in lost_to.items()]
+            lost_to[name].append(stratum)
+    upsets = [f"{name} at {places(strata)}" for name, strata in lost_to.items()]
     if not upsets:
         return ""
-    return f"{findings.leader}, which leads overall, gives way to {joined(upsets, 4)}."
+    rivals = ", and to ".join(upsets[:4]) + ", among others" * (len(upsets) > 4)
+    return f"{findings.leader}, which leads overall, gives way to {rivals}."
 
 
 def _along(findings: Findings, descriptor: str, name: str) -> Iterator[Block]:
@@ -133,4 +206,6 @@ def _along(findings: Findings, descriptor: str, name: str) -> Iterator[Block]:
             "range seen, which only more instances there could confirm."
         )
     caption = f"The probability of ranking first along {descriptor}."
-    yield figure(name, caption, plots.covariate, fit, descriptor, level=level)
+    yield figure(
+        name, caption, plots.covariate, fit, descriptor, level=level, highlight=findings.control
+    )

@@ -1,0 +1,215 @@
+"""One algorithm against the rest: its chance of being best, whom it beats, where and when."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from bayesrank import anytime
+from bayesrank._core.arrays import group_sizes, group_starts
+from bayesrank._core.errors import InputError
+from bayesrank._core.formatting import (
+    counted,
+    format_number,
+    format_percent,
+    format_probability,
+    joined,
+    mark,
+    plural,
+)
+from bayesrank.anytime.best_curves import SURE, span_text
+from bayesrank.data.traces.best_so_far import effort_text
+from bayesrank.reporting.document import Block, ReportTable, paragraph
+from bayesrank.reporting.exhibits import MOST_PAIRED, frame_table
+from bayesrank.reporting.findings import DataFindings, Findings, leaders_of
+from bayesrank.reporting.prose import places, record_caption, spoken
+from bayesrank.reporting.sections import classical
+
+_MOST_NAMED = 9
+
+
+def claim(findings: Findings, control: str, scope: str) -> str:
+    """The headline. `scope` follows what is said of the strongest."""
+    if findings.winner == control:
+        return f"{control} is the strongest algorithm{scope}"
+    if findings.winner is not None:
+        return f"{control} is not the strongest algorithm{scope}: {findings.winner} is"
+    if findings.leader == control:
+        return f"{control} leads{scope}, without being clearly the strongest"
+    if _ruled_out(findings, control):
+        return f"{control} is not the strongest algorithm{scope}: {findings.leader} leads, though not clearly"
+    return f"{control} does not lead{scope}: {findings.leader} does, though not clearly"
+
+
+def _ruled_out(findings: Findings, control: str) -> bool:
+    """Among many equals each is unlikely, so it must also be outside the set of contenders."""
+    unlikely = findings.summary.loc[control, "prob_strongest"] <= 1 - SURE
+    return bool(unlikely) and control not in findings.contenders
+
+
+def standing(findings: Findings, control: str) -> str:
+    """Its probability of being best, against that of its strongest rival."""
+    summary, said = findings.summary, findings.said
+    n_ahead = summary.index.get_loc(control)
+    rival = summary.index[0 if n_ahead else 1]
+    place = f"The next is {rival}, with"
+    if n_ahead:
+        place = f"That is place {n_ahead + 1:,} of {len(summary):,}; the leader, {rival}, has"
+    wins = f" In the data, {findings.wins_of(control)}." if summary["n_compared"][control] else ""
+    return (
+        f"On a new {findings.fit.unit}, the probability that {control} ranks first is "
+        f"{findings.best_of(control)}. {place} {said.loc[rival, 'prob_best']}.{wins}"
+    )
+
+
+def blocks(study: DataFindings, findings: Findings, control: str) -> Iterator[Block]:
+    """Head to head, and then where and when."""
+    pairs = findings.pairs.loc[control]
+    if findings.observed:
+        table = _table(study, findings, control, pairs)
+        pointer = [] if table.fold else [table, "gives each pair."]
+        yield paragraph(
+            _head_to_head(findings, control, pairs), classical.verdict(findings), *pointer
+        )
+        yield table
+    where = [_on_instances(study, control), _in_strata(findings, control)]
+    where += [_along(findings, control, descriptor) for descriptor in findings.leader_changes]
+    if any(sentences := [*where, _from_budget(study, control)]):
+        yield paragraph(*sentences)
+
+
+def _head_to_head(findings: Findings, control: str, pairs: pd.DataFrame) -> str:
+    beaten, ahead = pairs.index[pairs["win_low"] > 0.5], pairs.index[pairs["win_high"] < 0.5]
+    unmet = pairs.index[pairs["win_rate"].isna()]
+    close = pairs.index.difference([*beaten, *ahead, *unmet], sort=False)
+
+    def named(names: pd.Index) -> str:
+        if len(names) == len(pairs) > 2:
+            return f"all {len(names):,} others"
+        return joined(names, _MOST_NAMED) or "none"
+
+    sentences = [
+        f"Head to head, {control} beats {named(beaten)}, and loses to {named(ahead)}: these are "
+        f"the pairs whose win rate has a {format_percent(findings.level)} interval clear of "
+        "one half, with no correction for their number."
+    ]
+    if beaten.empty and ahead.empty:
+        sentences = [
+            f"Head to head, {control} neither clearly beats nor clearly loses to any rival."
+        ]
+    elif len(close):
+        sentences.append(f"Against {named(close)}, the win rate is undecided.")
+    if len(unmet):
+        sentences.append(f"It never met {named(unmet)}.")
+    return " ".join(sentences)
+
+
+def _table(
+    study: DataFindings, findings: Findings, control: str, pairs: pd.DataFrame
+) -> ReportTable:
+    intervals = [["prob_beats", "ci_low", "ci_high"], ["win_rate", "win_low", "win_high"]]
+    frame = pairs[[*intervals[0], *intervals[1], "wins", "ties", "losses"]].copy()
+    unit = findings.fit.unit
+    caption = (
+        f"{control} against each other algorithm; {study.results.direction}. P(beats) is the "
+        f"model's probability that {control} ranks above the opponent on a new {unit}. The win "
+        "rate is observed, with a tie as half. Brackets hold "
+        f"{format_percent(findings.level)} credible intervals. "
+        f"{record_caption(pairs, plural(unit))}"
+    )
+    if not isinstance(findings.comparison, InputError):
+        tests = classical.against(findings.comparison.posthoc, control)
+        frame[["corrected_pvalue", "verdict"]] = tests[["corrected_pvalue", "verdict"]]
+        mark(frame, pvalues=["corrected_pvalue"])
+        method = classical.tests_in_words(findings.comparison.posthoc)
+        caption += f" The verdict on {control} is by {method}."
+    fold = f"{control} against each other algorithm" * (len(frame) > MOST_PAIRED)
+    return frame_table("control", frame, caption, intervals=intervals, record=True, fold=fold)
+
+
+def _on_instances(study: DataFindings, control: str) -> str:
+    if (matrix := study.means) is None:
+        return ""
+    own = matrix.best[:, matrix.scores.columns.get_loc(control)]
+    alone = matrix.scores.index[own & (matrix.best.sum(axis=1) == 1)]
+    score = "mean" if study.counts.max_runs > 1 else "score"
+    instances = f"of the {counted(len(own), 'instance')}"
+    named = f" ({joined(alone)})" * (0 < len(alone) <= 6)
+    n_shared = own.sum() - len(alone)
+    shared = f", and shares it on {n_shared:,} more" * bool(n_shared)
+    if not len(alone):
+        found = (
+            f"shares the best {score} on {n_shared:,}"
+            if n_shared
+            else f"has the best {score} on none"
+        )
+        return f"{control} {found} {instances}{', and has it alone on none' * bool(n_shared)}."
+    return f"{control} alone has the best {score} on {len(alone):,} {instances}{named}{shared}."
+
+
+def _in_strata(findings: Findings, control: str) -> str:
+    if findings.strata is None:
+        return ""
+    leaders = leaders_of(findings.strata).reset_index("algorithm")
+    own, sure = leaders["algorithm"] == control, leaders["prob_strongest"] >= SURE
+    likely = leaders["prob_strongest"] > 0.5
+    strata = f"{len(leaders):,} strata of {joined(findings.fit.settings.by)}"
+    won, ahead = leaders.index[own & sure], leaders.index[own & ~sure & likely]
+    count = "each" if len(won) == len(leaders) else f"{len(won):,}" if len(won) else "none"
+    named = f": {places(won)}" * (0 < len(won) < len(leaders))
+    sentences = [
+        f"With a probability of at least {SURE:g}, {control} is the strongest in {count} of the "
+        f"{strata}{named}."
+    ]
+    if len(ahead):
+        sentences.append(f"It is more likely than not to be so at {places(ahead)}.")
+    if len(lost := leaders.loc[~own & sure, "algorithm"].value_counts()):
+        rivals = joined((f"{name} in {number:,}" for name, number in lost.items()), 3)
+        sentences.append(f"Elsewhere, the strongest is just as surely {rivals}.")
+    return " ".join(sentences)
+
+
+def _along(findings: Findings, control: str, descriptor: str) -> str:
+    curve = findings.fit.curve(descriptor, level=findings.level)
+    sure, values = (
+        curve["prob_strongest"].sel(algorithm=control).values >= SURE,
+        curve["value"].values,
+    )
+    starts = group_starts(sure)
+    spans = [
+        f"from about {format_number(values[start], 2)} to {format_number(values[start + n - 1], 2)}"
+        for start, n in zip(starts, group_sizes(starts, len(sure)), strict=True)
+        if sure[start]
+    ]
+    where = (
+        "over the whole range seen" if sure.all() else joined(spans) or "nowhere in the range seen"
+    )
+    return (
+        f"Along {descriptor}, {control} is the strongest, with a probability of at least {SURE:g}, "
+        f"{where}."
+    )
+
+
+def _from_budget(study: DataFindings, control: str) -> str:
+    if not isinstance(curves := study.effort, anytime.Analysis) or curves.best is None:
+        return ""
+    stretches, unit = curves.best.leaders(), curves.unit
+    own = stretches[stretches["leader"] == control]
+    sure = f"with a probability of at least {SURE:g}"
+    if own.empty:
+        chance = curves.best.data["prob_best"].sel(algorithm=control).to_series().dropna()
+        if chance.empty:
+            return ""
+        most = spoken(format_probability(chance.max(), float(curves.best.data["mcse"].max())))
+        return (
+            f"At no budget is {control} the strongest {sure}. Its probability of ranking first is "
+            f"highest at {effort_text(chance.idxmax())} {unit}, where it is {most}."
+        )
+    spans = [
+        f"{'at' if first == last else 'from'} {span_text(first, last)} {unit}"
+        for first, last in np.array(own[["first_effort", "last_effort"]])
+    ]
+    if own.index[-1] == stretches.index[-1]:
+        spans[-1] = f"from {effort_text(own['first_effort'].iloc[-1])} {unit} on"
+        return f"{control} is the strongest, {sure}, {joined(spans)}."
+    return f"{control} is the strongest, {sure}, {joined(spans)}, and not at larger budgets."
