@@ -4,15 +4,17 @@ from dataclasses import replace
 
 from bayesrank._core.formatting import counted
 from bayesrank._core.notes import of_kind
+from bayesrank.data.descriptors.strata import value_text
 from bayesrank.data.reading import SELECTION, Reading, condition_text
 from bayesrank.data.results import Results
+from bayesrank.data.selection import as_list
 from bayesrank.readers.parsing import vocabulary
 
 
 def with_plain_measure(results: Results) -> Results:
     """The results, with the scores named as a sentence or an axis would name them."""
     reading, picked = results.reading, _measure_filter(results.reading)
-    name = reading.options["where"][picked][0] if picked else reading.score_name.replace("_", " ")
+    name = _where(reading)[picked][0] if picked else reading.score_name.replace("_", " ")
     if not picked and vocabulary.is_the_score(name):
         name = Reading().score_name
     return replace(results, reading=replace(reading, score_name=name))
@@ -22,7 +24,7 @@ def selection(reading: Reading) -> str:
     """The conditions of `where=`, at the reading or since, but for one that picks the measure."""
     read = [
         condition_text(name, values)
-        for name, values in reading.options.get("where", {}).items()
+        for name, values in _where(reading).items()
         if name != _measure_filter(reading)
     ]
     since = [note.subject for note in of_kind(reading.notes, SELECTION)]
@@ -41,7 +43,7 @@ def title(results: Results, control: str | None, part: str) -> str:
     else:
         text = f"Results from {reading.source}"
     picked = _measure_filter(reading)
-    about = ", ".join(filter(None, [picked and reading.options["where"][picked][0], part]))
+    about = ", ".join(filter(None, [picked and _where(reading)[picked][0], part]))
     return f"{text} ({about})" if about else text
 
 
@@ -49,6 +51,11 @@ def _measure_filter(reading: Reading) -> str | None:
     """The column of `where=` that says what a column of bare values measures."""
     if not vocabulary.is_the_score(reading.score_name):
         return None
-    where = reading.options.get("where", {})
+    where = _where(reading)
     picked = [name for name in where if len(where[name]) == 1 and vocabulary.names_measures(name)]
     return picked[0] if len(picked) == 1 else None
+
+
+def _where(reading: Reading) -> dict[str, list[str]]:
+    given = reading.options.get("where", {})
+    return {name: list(map(value_text, as_list(values))) for name, values in given.items()}

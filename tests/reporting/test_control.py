@@ -29,7 +29,7 @@ def in_paper(document):
 def scores():
     """`good` and `twin` are alike, `top` is far ahead of them, and `poor` far behind."""
     noise = np.random.default_rng(5).normal(size=(24, 4))
-    return pd.DataFrame(noise + [-8, 0, 0, 8], columns=["top", "good", "twin", "poor"])
+    return pd.DataFrame(noise + np.array([-8, 0, 0, 8]), columns=["top", "good", "twin", "poor"])
 
 
 @pytest.fixture(scope="module")

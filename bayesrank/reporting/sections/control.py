@@ -36,9 +36,12 @@ def claim(findings: Findings, control: str, scope: str) -> str:
         return f"{control} is not the strongest algorithm{scope}: {findings.winner} is"
     if findings.leader == control:
         return f"{control} leads{scope}, without being clearly the strongest"
+    leader = findings.leader
     if _ruled_out(findings, control):
-        return f"{control} is not the strongest algorithm{scope}: {findings.leader} leads, though not clearly"
-    return f"{control} does not lead{scope}: {findings.leader} does, though not clearly"
+        return (
+            f"{control} is not the strongest algorithm{scope}: {leader} leads, though not clearly"
+        )
+    return f"{control} does not lead{scope}: {leader} does, though not clearly"
 
 
 def _ruled_out(findings: Findings, control: str) -> bool:
