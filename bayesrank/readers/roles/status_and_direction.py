@@ -65,7 +65,7 @@ def _failing_value(column: Column) -> bool | None:
 def ask_about_flags(plan: ColumnRoles) -> None:
     """A column that may tell of failures is not dropped where the winner may have failed fast."""
     scores, higher = plan["score"][0].plain_numbers, plan.options.higher_is_better
-    if scores is None or plan.options.status or _is_flag(plan["score"][0]):
+    if not plan.free or scores is None or plan.options.status or _is_flag(plan["score"][0]):
         return
     for column in plan.free:
         if not (failures := _possible_failures(column)) or plan.key("instance").determines(column):
