@@ -57,12 +57,12 @@ def populations(folder: Path, rng: np.random.Generator) -> Iterator[tuple[str, D
         yield name, partial(resampled, families), families
 
 
-def trial(losses: Floats, truth: Floats, rng: np.random.Generator) -> dict[str, float]:
+def trial(losses: Floats, truth: Floats, model: str, rng: np.random.Generator) -> dict[str, float]:
     suite = pd.DataFrame({"suite": np.arange(N_FAMILIES).repeat(SIZE)})
     results = results_of(np.concatenate(losses), descriptors=suite)
     counted, held = truth >= LEAST_SHARE, {}
     for unit, families in [("instance", None), ("family", "suite")]:
-        fit = quiet_fit(results, rng, families=families, chains=1, draws=600)
+        fit = quiet_fit(results, rng, model=model, families=families, chains=1, draws=600)
         summary = fit.summary().loc[list(results.algorithms)]
         for answer, kind in [("Model", "ci"), ("Model-free", "win")]:
             inside = (summary[f"{kind}_low"] <= truth) & (truth <= summary[f"{kind}_high"])
@@ -70,11 +70,13 @@ def trial(losses: Floats, truth: Floats, rng: np.random.Generator) -> dict[str, 
     return {**dict(sorted(held.items())), "Named": likely_families(results) is not None}
 
 
-def coverage(folder: Path, n_studies: int) -> Iterator[dict[str, object]]:
+def coverage(folder: Path, n_studies: int, model: str) -> Iterator[dict[str, object]]:
     rng = np.random.default_rng(1)
     for name, draw, population in populations(folder, rng):
         truth = true_rates(np.concatenate(population))[0]
-        found = pd.DataFrame(trial(draw(N_FAMILIES, rng), truth, rng) for _ in range(n_studies))
+        found = pd.DataFrame(
+            trial(draw(N_FAMILIES, rng), truth, model, rng) for _ in range(n_studies)
+        )
         yield {"Families": name, **found.mean().map("{:.0%}".format)}
 
 
@@ -82,5 +84,6 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--studies", type=int, default=100)
+    parser.add_argument("--model", default="plackett-luce")
     arguments = parser.parse_args()
-    print_table(coverage(arguments.folder, arguments.studies))
+    print_table(coverage(arguments.folder, arguments.studies, arguments.model))
