@@ -57,3 +57,10 @@ def test_marks_survive_what_users_do_to_frames():
         ["0.5", "0.31", "0.000"],
         ["2.0", ">0.99", "1.000"],
     ]
+
+
+def test_names_that_hold_commas_stay_apart_in_lists():
+    names = ["F=0.5, CR=0.9", "F=0.5,CR=1", "DE (1, 2)", "GA in 1,200"]
+    assert fmt.joined(names) == "“F=0.5, CR=0.9”, “F=0.5,CR=1”, DE (1, 2) and GA in 1,200"
+    assert fmt.joined([f"{fmt.set_apart(names[0])} (0.7)", "GA"]) == "“F=0.5, CR=0.9” (0.7) and GA"
+    assert fmt.format_column(pd.Series([(names[0], "GA")])) == ["“F=0.5, CR=0.9”, GA"]

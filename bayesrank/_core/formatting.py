@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 MISSING = "–"
 _MARKS = "bayesrank.columns"
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+# Commas that part nothing: within brackets or quotation marks, and between thousands.
+_HARMLESS_COMMAS = re.compile(r"\([^()]*\)|\[[^][]*]|“.*”|^'.*'$|(?<=\d),(?=\d{3}\b)")
 _FEWEST_DECIMALS, _USUAL_DECIMALS, _MOST_DECIMALS = 2, 3, 4
 
 
@@ -238,7 +240,7 @@ def _format_cell(cell: object) -> str:
     if isinstance(cell, bool):
         return "yes" if cell else "no"
     if isinstance(cell, tuple | list):
-        return ", ".join(map(str, cell))
+        return ", ".join(map(set_apart, cell))
     return format_number(cell) if isinstance(cell, float) else str(cell)
 
 
@@ -268,13 +270,22 @@ def plural(noun: str) -> str:
     return re.sub("(?<=[^aeiou])y$", "ie", noun) + "s"
 
 
+def set_apart(name: object) -> str:
+    """A name for a list: in quotation marks, if its commas would pass for those of the list.
+
+    >>> set_apart("F=0.5, CR=0.9"), set_apart("DE (0.5, 0.9)")
+    ('“F=0.5, CR=0.9”', 'DE (0.5, 0.9)')
+    """
+    return f"“{name}”" if "," in _HARMLESS_COMMAS.sub("", str(name)) else str(name)
+
+
 def joined(names: Iterable[str], limit: int = 6) -> str:
     """A list within a sentence.
 
     >>> joined(["GA"]), joined(["GA", "SA", "RS"]), joined("abcde", 2)
     ('GA', 'GA, SA and RS', 'a, b and 3 others')
     """
-    words = list(names)
+    words = list(map(set_apart, names))
     if len(words) > limit + 1:
         words = [*words[:limit], f"{len(words) - limit:,} others"]
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))

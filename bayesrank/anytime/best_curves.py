@@ -10,7 +10,7 @@ import xarray as xr
 
 from bayesrank._core.arrays import Floats, Ints, group_sizes, group_starts
 from bayesrank._core.errors import BayesrankWarning, InputError
-from bayesrank._core.formatting import format_percent, mark, visible
+from bayesrank._core.formatting import format_percent, mark, set_apart, visible
 from bayesrank._core.validation import check_probability
 from bayesrank.data.traces.best_so_far import effort_text
 
@@ -162,7 +162,7 @@ class BestCurves:
             if row.decided:
                 found.append(f"{where}, {row.leader} is the strongest, with {sure}.")
             else:
-                ahead = f" (front-runners: {', '.join(row.front_runners)})"
+                ahead = f" (front-runners: {', '.join(map(set_apart, row.front_runners))})"
                 found.append(f"{where}, the lead is undecided{ahead * bool(row.front_runners)}.")
         found += [
             f"The lead passes from {row.before} to {row.after} between "
@@ -171,7 +171,9 @@ class BestCurves:
         ]
         if never := self.never_best(threshold=threshold):
             span = span_text(self._start, self._efforts[-1])
-            found.append(f"Probably best at no budget ({span} {unit}): {', '.join(never)}.")
+            found.append(
+                f"Probably best at no budget ({span} {unit}): {', '.join(map(set_apart, never))}."
+            )
         return found
 
     def __repr__(self) -> str:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from bayesrank._core.formatting import set_apart
 from bayesrank.tables.text_table import header_of, index_levels
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
@@ -53,7 +54,7 @@ def _native(cell: Any) -> Any:
 
 def _csv_cell(cell: Any) -> Any:
     if isinstance(cell, list):
-        cell = ", ".join(map(str, cell))
+        cell = ", ".join(map(set_apart, cell))
     if isinstance(cell, str) and cell.lstrip().startswith(_FORMULA_STARTS):
         return f"'{cell}"
     return cell

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from bayesrank._core.formatting import joined
+from bayesrank._core.formatting import joined, set_apart
 from bayesrank._core.reprs import counted
 from bayesrank.anytime.best_curves import SURE
 from bayesrank.data.reading import holds_battles
@@ -107,7 +107,7 @@ def _strength(findings: Findings) -> str:
     shown, named = strongest.mask(lifted, f"just under {SURE:g}"), findings.contenders
     if _all_contend(findings):
         return f"{opening} None can be ruled out{f'; {own} has {shown[own]}' if own else ''}."
-    listed = joined((f"{name} ({shown[name]})" for name in named), _MOST_CONTENDERS)
+    listed = joined((f"{set_apart(name)} ({shown[name]})" for name in named), _MOST_CONTENDERS)
     mine = f"; {own} has {shown[own]}" if own and own not in named[:_MOST_CONTENDERS] else ""
     return f"{opening} The contenders, with their probabilities, are {listed}{mine}."
 

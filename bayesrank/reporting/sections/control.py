@@ -16,6 +16,7 @@ from bayesrank._core.formatting import (
     joined,
     mark,
     plural,
+    set_apart,
 )
 from bayesrank.anytime.best_curves import SURE, span_text
 from bayesrank.data.traces.best_so_far import effort_text
@@ -167,7 +168,7 @@ def _in_strata(findings: Findings, control: str) -> str:
     if len(ahead):
         sentences.append(f"It is more likely than not to be so at {places(ahead)}.")
     if len(lost := leaders.loc[~own & sure, "algorithm"].value_counts()):
-        rivals = joined((f"{name} in {number:,}" for name, number in lost.items()), 3)
+        rivals = joined((f"{set_apart(name)} in {number:,}" for name, number in lost.items()), 3)
         sentences.append(f"Elsewhere, the strongest is just as surely {rivals}.")
     return " ".join(sentences)
 

@@ -6,7 +6,14 @@ from collections.abc import Iterator
 import pandas as pd
 
 from bayesrank import plots
-from bayesrank._core.formatting import format_frame, format_percent, joined, marked_like, plural
+from bayesrank._core.formatting import (
+    format_frame,
+    format_percent,
+    joined,
+    marked_like,
+    plural,
+    set_apart,
+)
 from bayesrank._core.reprs import counted
 from bayesrank.anytime.best_curves import SURE
 from bayesrank.reporting.document import Block, Notice, ReportTable, paragraph
@@ -40,7 +47,7 @@ def _leaders_in_words(findings: Findings) -> str:
     tally = sure.index.get_level_values("algorithm").value_counts()
     if tally.iloc[0] == len(leaders):
         return f"{tally.index[0]} is the strongest in each of the {strata}, {threshold}."
-    shares = joined((f"{name} in {number:,}" for name, number in tally.items()), 4)
+    shares = joined((f"{set_apart(name)} in {number:,}" for name, number in tally.items()), 4)
     n_open = len(leaders) - len(sure)
     rest = f"; {n_open:,} {'is' if n_open == 1 else 'are'} undecided" if n_open else ""
     return f"Of the {strata}, the strongest ({threshold}) is {shares}{rest}."
@@ -136,7 +143,7 @@ def _margin_in_words(descriptor: str, others: str, leaders: pd.DataFrame) -> str
     of_leader, undecided = defaultdict(list), []
     for (label, name), chance in leaders["prob_strongest"].items():
         if chance >= SURE:
-            of_leader[name].append(f"{label} ({said[label, name]})")
+            of_leader[name].append(f"{set_apart(label)} ({said[label, name]})")
         else:
             undecided.append(label)
     clauses = [f"{name} is the strongest at {joined(labels)}" for name, labels in of_leader.items()]
@@ -181,7 +188,7 @@ def _exceptions(findings: Findings, leaders: pd.DataFrame) -> str:
     for stratum, name in leaders[leaders["prob_strongest"] >= SURE].index:
         if name != findings.leader:
             lost_to[name].append(stratum)
-    upsets = [f"{name} at {places(strata)}" for name, strata in lost_to.items()]
+    upsets = [f"{set_apart(name)} at {places(strata)}" for name, strata in lost_to.items()]
     if not upsets:
         return ""
     rivals = ", and to ".join(upsets[:4]) + ", among others" * (len(upsets) > 4)
