@@ -1,19 +1,23 @@
 """From an upload, through its reading and its analysis, to the report."""
 
 import mimetypes
+from typing import Any
+from urllib.parse import parse_qsl
 
 import flask
 from flask.typing import ResponseReturnValue
+from werkzeug.datastructures import MultiDict
 
 from bayesrank import datasets
 from bayesrank._core.errors import InputError
 from bayesrank.data.overview import overview_rows
 from bayesrank.reporting.composing import Choices
 from bayesrank.web import fields
+from bayesrank.web.form import Form
 from bayesrank.web.jobs import Job
-from bayesrank.web.limits import MAX_FILES, MAX_UPLOAD_BYTES, MINUTES_KEPT
+from bayesrank.web.limits import MAX_FILES, MAX_REPORTS, MAX_UPLOAD_BYTES, MINUTES_KEPT
 from bayesrank.web.submissions import Submission, Submissions
-from bayesrank.web.uploads import Upload
+from bayesrank.web.uploads import Attempt, Upload
 
 pages = flask.Blueprint("analysis", __name__)
 
@@ -42,53 +46,70 @@ def upload() -> ResponseReturnValue:
 
 @pages.get("/studies/<key>/")
 def reading(key: str) -> str:
-    """How the upload was read, and the options."""
-    return _reading_page(key, _submission(key))
+    """How the upload was read, and the options: as they were last sent, or as in one report."""
+    submission = _submission(key)
+    attempt, number = submission.attempt, flask.request.args.get("report", type=int)
+    analysis = submission.analyses.get(number or submission.latest)
+    if analysis is None or not (number or analysis.texts is attempt.texts):
+        return _reading_page(key, attempt)
+    if analysis.texts != attempt.texts:
+        attempt = submission.upload.attempt(analysis.texts)
+    cancelled = analysis.job.state == "cancelled"
+    return _reading_page(key, attempt, analysis.job.error, cancelled=cancelled)
 
 
 @pages.post("/studies/<key>/")
 def submit(key: str) -> ResponseReturnValue:
     """Read again under the form's options and, if asked, start the analysis."""
-    submission, texts = _submission(key), fields.filled(flask.request.form)
-    submission.replace_job(None)
-    submission.texts, submission.attempt = texts, (attempt := submission.upload.attempt(texts))
-    if flask.request.form.get("action") != "analyse" or attempt.results is None:
+    submission, texts = _submission(key), _texts_of(flask.request.form)
+    submission.attempt = attempt = submission.upload.attempt(texts)
+    if flask.request.form.get("action") != "analyse" or (results := attempt.results) is None:
         return _go_to("reading", key)
     try:
         if attempt.needs_direction:
             raise InputError(_NO_DIRECTION)
         model, choices = fields.model_options(texts), Choices(**fields.report_options(texts))
-        choices.check(attempt.results)
+        choices.check(results)
     except InputError as error:
-        return _reading_page(key, submission, str(error)), _UNUSABLE
-    submission.replace_job(Job(attempt.results, model, choices, _submissions().slots))
-    return _go_to("report", key)
+        return _reading_page(key, attempt, str(error)), _UNUSABLE
+
+    def job_of(number: int) -> Job:
+        links = flask.url_for(".download", key=key, number=number, name="")
+        return Job(results, model, choices, links=links, slots=_submissions().slots)
+
+    return _go_to("report", key, number=submission.start(texts, job_of))
 
 
+# An address without a number stands for the latest analysis.
 @pages.get("/studies/<key>/report")
-def report(key: str) -> ResponseReturnValue:
+@pages.get("/studies/<key>/reports/<int:number>/report")
+def report(key: str, number: int | None = None) -> ResponseReturnValue:
     """The progress, and then the report."""
     submission = _submission(key)
-    job = submission.job
-    if job is None or job.state == "failed":
+    if (job := _job(key, number)) is None:
         return _go_to("reading", key)
-    if job.product is None:
-        return flask.render_template("progress.html", key=key, submission=submission, job=job)
-    return flask.render_template("report.html", key=key, product=job.product)
+    shown = {"key": key, "number": number or submission.latest}
+    if job.state == "running":
+        return flask.render_template("progress.html", submission=submission, job=job, **shown)
+    if job.state == "done":
+        return flask.render_template("report.html", product=job.product, **shown)
+    return _go_to("reading", key, report=shown["number"])
 
 
 @pages.get("/studies/<key>/progress")
-def progress(key: str) -> dict[str, object]:
+@pages.get("/studies/<key>/reports/<int:number>/progress")
+def progress(key: str, number: int | None = None) -> dict[str, object]:
     """For the page's script."""
-    if (job := _submission(key).job) is None or job.state != "running":
+    if (job := _job(key, number)) is None or job.state != "running":
         return {"running": False}
     return {"running": True, "stage": job.stage, "share": job.share, "seconds": job.seconds}
 
 
 @pages.get("/studies/<key>/files/<path:name>")
-def download(key: str, name: str) -> flask.Response:
+@pages.get("/studies/<key>/reports/<int:number>/files/<path:name>")
+def download(key: str, name: str, number: int | None = None) -> flask.Response:
     """A figure, a table, the page or the archive."""
-    job = _submission(key).job
+    job = _job(key, number)
     if job is None or job.product is None or name not in job.product.files:
         flask.abort(404, "This report has no such file.")
     return flask.Response(
@@ -99,10 +120,14 @@ def download(key: str, name: str) -> flask.Response:
 
 
 @pages.post("/studies/<key>/cancel")
-def cancel(key: str) -> ResponseReturnValue:
-    """Stop the analysis, and go back to the options."""
-    _submission(key).replace_job(None)
-    return _go_to("reading", key)
+@pages.post("/studies/<key>/reports/<int:number>/cancel")
+def cancel(key: str, number: int | None = None) -> ResponseReturnValue:
+    """Stop the analysis, and go back to its options. If it has just ended, show its report."""
+    if (job := _job(key, number)) is not None:
+        job.cancel()
+    if number is None:
+        return _go_to("reading", key)
+    return _go_to("report", key, number=number)
 
 
 @pages.post("/studies/<key>/forget")
@@ -128,16 +153,36 @@ def _upload_of(request: flask.Request) -> Upload:
     return Upload(tuple(files))
 
 
-def _reading_page(key: str, submission: Submission, error: str = "") -> str:
-    attempt, job = submission.attempt, submission.job
-    rows = []
+def _texts_of(form: MultiDict[str, str]) -> dict[str, str]:
+    """The fields' texts. The answer to a question is a form of its own, which overrides them."""
+    answer = MultiDict(parse_qsl(form.get("answer", ""), keep_blank_values=True))
+    kept = {name: text for name, text in fields.filled(form).items() if name not in answer}
+    return kept | fields.filled(answer)
+
+
+def _reading_page(key: str, attempt: Attempt, error: str = "", *, cancelled: bool = False) -> str:
+    rows, error = [], error or attempt.error
     if attempt.results is not None:
         direction = "direction not chosen yet" if attempt.needs_direction else None
         rows = overview_rows(attempt.results, direction=direction, limit=_MOST_NAMES)
-    error = error or attempt.error or (job.error if job else "")
     return flask.render_template(
-        "reading.html", key=key, submission=submission, rows=rows, error=error, fields=fields.FIELDS
+        "reading.html",
+        key=key,
+        submission=_submission(key),
+        attempt=attempt,
+        form=Form(attempt, error),
+        rows=rows,
+        error=error,
+        cancelled=cancelled,
     )
+
+
+def _job(key: str, number: int | None) -> Job | None:
+    submission = _submission(key)
+    analysis = submission.analyses.get(submission.latest if number is None else number)
+    if analysis is None and number is not None:
+        flask.abort(404, f"This report is no longer held: an upload keeps its last {MAX_REPORTS}.")
+    return None if analysis is None else analysis.job
 
 
 def _submissions() -> Submissions:
@@ -156,5 +201,5 @@ def _submission(key: str) -> Submission:
     return submission
 
 
-def _go_to(page: str, key: str) -> ResponseReturnValue:
-    return flask.redirect(flask.url_for(f".{page}", key=key), _SEE_OTHER)
+def _go_to(page: str, key: str, **more: Any) -> ResponseReturnValue:
+    return flask.redirect(flask.url_for(f".{page}", key=key, **more), _SEE_OTHER)

@@ -9,14 +9,14 @@ from werkzeug.exceptions import HTTPException
 from bayesrank._version import __version__
 from bayesrank.reporting import html
 from bayesrank.web import analysis_pages, limits, rate_page
-from bayesrank.web.fields import with_labels
 from bayesrank.web.guards import InMemoryRequest, refuse_strangers, with_safe_headers
 from bayesrank.web.jobs import UNEXPECTED
 from bayesrank.web.submissions import Submissions
+from bayesrank.web.wording import settings, with_labels
 
 TOO_LARGE = (
     f"The limit is {limits.MAX_UPLOAD_BYTES // 2**20} MB, in at most {limits.MAX_FILES} files. "
-    "Compress the results as one zip, or use the command line."
+    "Compress the results as one zip, or leave out the columns that you do not need."
 )
 
 
@@ -31,6 +31,7 @@ def create_app(*, allowed_hosts: Collection[str] = ()) -> flask.Flask:
     app.extensions["submissions"] = Submissions()
     app.jinja_env.globals.update(
         limits=limits,
+        settings=settings,
         too_large=TOO_LARGE,
         version=__version__,
         message=lambda text: html.message(text, with_labels),

@@ -17,7 +17,7 @@ from bayesrank.data.results import Results
 from bayesrank.reporting import html, latex
 from bayesrank.reporting.composing import Choices, compose
 from bayesrank.reporting.fitting import fit_models
-from bayesrank.web.fields import with_labels
+from bayesrank.web.wording import with_labels
 
 PAGE, ARCHIVE = "report.html", "report.zip"
 UNEXPECTED = "bayesrank met a fault of its own. The terminal that runs the server has the details."
@@ -39,12 +39,21 @@ class Product:
 
 
 class Job:
-    """It starts at once. `share` is that of the present `stage`, or None where it is not known."""
+    """It starts at once. `share` is that of the present `stage`, or None where it is not known.
+
+    `links` is the address of its files.
+    """
 
     def __init__(
-        self, results: Results, model: Keywords, choices: Choices, slots: threading.Semaphore
+        self,
+        results: Results,
+        model: Keywords,
+        choices: Choices,
+        *,
+        links: str,
+        slots: threading.Semaphore,
     ) -> None:
-        self.state: Literal["running", "done", "failed"] = "running"
+        self._links = links
         self.stage = "Waiting for other analyses to finish"
         self.share: float | None = None
         self.error = ""
@@ -55,13 +64,21 @@ class Job:
         ).start()
 
     @property
+    def state(self) -> Literal["running", "done", "failed", "cancelled"]:
+        """It counts as cancelled at once, though its thread may still be at work."""
+        if self._cancelled.is_set():
+            return "cancelled"
+        return "done" if self.product else "failed" if self.error else "running"
+
+    @property
     def seconds(self) -> int:
         """Since it was asked for."""
         return int(time.monotonic() - self._started)
 
     def cancel(self) -> None:
-        """Stop at the next report of progress."""
-        self._cancelled.set()
+        """Stop at the next report of progress. A finished report stays."""
+        if self.state == "running":
+            self._cancelled.set()
 
     def _run(
         self, results: Results, model: Keywords, choices: Choices, slots: threading.Semaphore
@@ -71,14 +88,13 @@ class Job:
                 return
         try:
             self.product = self._analyse(results, model, choices)
-            self.state = "done"
         except _Cancelled:
             pass
         except InputError as error:
-            self.error, self.state = str(error), "failed"
+            self.error = str(error)
         except Exception:
             _log.exception("An analysis failed.")
-            self.error, self.state = UNEXPECTED, "failed"
+            self.error = UNEXPECTED
         finally:
             slots.release()
 
@@ -104,7 +120,7 @@ class Job:
         files[PAGE] = html.to_page(document, with_labels).encode()
         return Product(
             title=document.title,
-            article=html.to_article(document, with_labels, links="files/"),
+            article=html.to_article(document, with_labels, links=self._links),
             files=files | {ARCHIVE: _zipped(files)},
         )
 

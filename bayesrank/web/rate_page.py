@@ -18,7 +18,7 @@ pages = flask.Blueprint("rates", __name__)
 
 CLAIMS = {
     "greater": "the first rate is higher",
-    "less": "the first rate is lower",
+    "less": "the second rate is higher",
     "two-sided": "the rates differ",
 }
 ALPHAS = ("0.05", "0.01", "0.1")
@@ -47,12 +47,31 @@ def _answer(form: Mapping[str, str]) -> dict[str, object]:
     test, claim = table.iloc[0], CLAIMS[alternative]
     sides = "Two-sided" if alternative == "two-sided" else "One-sided"
     caption = f"{sides} tests that {claim}, at alpha = {alpha}. More successes are better."
+    headline = f"The counts {'show' if test['significant'] else 'do not show'} that {claim}"
+    sentence = (
+        f"The p-value of {test.name}'s test is {spoken(format_pvalue(test['pvalue']))}, which "
+        f"is {'' if test['significant'] else 'not '}significant at alpha = {alpha}."
+    )
+    lead = counts[0] * counts[3] - counts[2] * counts[1]
+    seen = "greater" if lead > 0 else "less"
+    if alternative == "two-sided" and test["significant"]:
+        headline = f"The counts show that {CLAIMS[seen]}"
+    elif lead and alternative not in (seen, "two-sided"):
+        # A direction that the counts themselves suggest needs the two-sided test.
+        key = str(test.name).lower()
+        both = compare_rates(*counts, tests=[key], alternative="two-sided", alpha=float(alpha))
+        clear, pvalue = both["significant"].iloc[0], spoken(format_pvalue(both["pvalue"].iloc[0]))
+        which = "first" if lead > 0 else "second"
+        if clear:
+            headline = f"The {which} rate is clearly higher, against the claim that you tested"
+        sentence = (
+            f"For the claim that {claim}, t{sentence[1:]} The {which} algorithm succeeded more "
+            f"often, {'and' if clear else 'but'} the two-sided p-value, {pvalue}, is "
+            f"{'' if clear else 'not '}significant."
+        )
     return {
-        "headline": f"The counts {'show' if test['significant'] else 'do not show'} that {claim}",
-        "sentence": (
-            f"The p-value of {test.name}'s test is {spoken(format_pvalue(test['pvalue']))}, which "
-            f"is {'' if test['significant'] else 'not '}significant at alpha = {alpha}."
-        ),
+        "headline": headline,
+        "sentence": sentence,
         "table": Markup(frame_table("rates", table, caption).render(format="html")),
         "notes": table.attrs["notes"],
     }

@@ -3,29 +3,57 @@
 import secrets
 import threading
 import time
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from bayesrank._core.errors import InputError
 from bayesrank.web.jobs import Job
-from bayesrank.web.limits import MAX_ANALYSES_AT_ONCE, MAX_STUDIES, MINUTES_KEPT
+from bayesrank.web.limits import MAX_ANALYSES_AT_ONCE, MAX_REPORTS, MAX_STUDIES, MINUTES_KEPT
 from bayesrank.web.uploads import Attempt, Upload
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """A job, and the form that asked for it."""
+
+    texts: Mapping[str, str]
+    job: Job
 
 
 @dataclass(kw_only=True)
 class Submission:
-    """An upload, the form as it was last sent, the reading under it, and its analysis."""
+    """An upload, its reading under the form as it was last sent, and its analyses by number."""
 
     upload: Upload
     attempt: Attempt
-    texts: dict[str, str] = field(default_factory=dict)
-    job: Job | None = None
+    analyses: dict[int, Analysis] = field(default_factory=dict)
     last_used: float = field(default_factory=time.monotonic)
+    _lock: threading.RLock = field(default_factory=threading.RLock)
 
-    def replace_job(self, job: Job | None) -> None:
-        """Stop and drop the present analysis."""
-        earlier, self.job = self.job, job
-        if earlier is not None:
-            earlier.cancel()
+    @property
+    def latest(self) -> int:
+        """The number of the last analysis, or 0."""
+        return max(self.analyses, default=0)
+
+    @property
+    def is_busy(self) -> bool:
+        """Whether an analysis is under way."""
+        return any(each.job.state == "running" for each in self.analyses.values())
+
+    def start(self, texts: Mapping[str, str], job_of: Callable[[int], Job]) -> int:
+        """Start an analysis in place of any that is under way, and return its new number."""
+        with self._lock:
+            self.cancel()
+            number = self.latest + 1
+            # A new dict, since other requests may be reading the old one.
+            kept = dict(list(self.analyses.items())[1 - MAX_REPORTS :])
+            self.analyses = kept | {number: Analysis(texts, job_of(number))}
+        return number
+
+    def cancel(self) -> None:
+        """Stop the analysis that is under way."""
+        for each in self.analyses.values():
+            each.job.cancel()
 
 
 class Submissions:
@@ -57,13 +85,13 @@ class Submissions:
         """Drop a submission, and stop its analysis."""
         with self._lock:
             if (submission := self._held.pop(key, None)) is not None:
-                submission.replace_job(None)
+                submission.cancel()
 
     def _longest_idle(self) -> str:
         idle = [
             (submission.last_used, key)
             for key, submission in self._held.items()
-            if submission.job is None or submission.job.state != "running"
+            if not submission.is_busy
         ]
         if not idle:
             raise InputError(f"{MAX_STUDIES} analyses are under way. Try again when one has ended.")

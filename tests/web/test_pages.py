@@ -1,9 +1,12 @@
+import ast
 import io
+import re
 import shutil
 import threading
 import time
 from html import unescape
 from inspect import signature
+from pathlib import Path
 
 import pytest
 from scipy import stats
@@ -11,10 +14,12 @@ from scipy import stats
 pytest.importorskip("flask")
 
 import bayesrank as br
+from bayesrank._core.questions import Question
 from bayesrank.web import fields, jobs, limits
 from bayesrank.web.app import create_app
 from bayesrank.web.submissions import Submission, Submissions
 from bayesrank.web.uploads import Attempt, Upload
+from bayesrank.web.wording import with_labels
 
 TABLE = "problem,ash,birch\np1,1,2\np2,1,3\np3,2,4\n"
 ANALYSE = {"action": "analyse", "higher_is_better": "False"}
@@ -42,12 +47,29 @@ def endless_fit(monkeypatch):
     return ended
 
 
+@pytest.fixture
+def echo(monkeypatch):
+    """An analysis whose only file states its direction."""
+
+    def analyse(job, results, *_):
+        return jobs.Product(title="", article="", files={jobs.PAGE: results.direction.encode()})
+
+    monkeypatch.setattr(jobs.Job, "_analyse", analyse)
+
+
 def paste(client, text=TABLE):
     return client.post("/", data={"text": text}).location
 
 
 def shown(client, address):
     return unescape(client.get(address, follow_redirects=True).text)
+
+
+def offered(page, name):
+    """The values of a field's boxes, buttons or list."""
+    listed = re.search(rf'<select id="{name}".*?</select>', page, re.DOTALL)
+    pattern = r'<option value="([^"]*)"' if listed else rf'name="{name}" value="([^"]*)"'
+    return [unescape(value) for value in re.findall(pattern, listed[0] if listed else page)]
 
 
 def until(condition):
@@ -66,12 +88,163 @@ def test_the_direction_has_no_default(client):
     assert "Say whether higher or lower" in refused.text
 
 
-def test_an_unclear_table_names_the_field_that_settles_it(client):
+def test_a_question_about_a_column_offers_the_columns(client):
     rows = [f"{a},p{p},{p + len(a) / 10},{p / 7}" for a in ("ash", "birch") for p in (1, 2)]
     study = paste(client, "\n".join(["algorithm,problem,accuracy,recall", *rows]))
-    assert "“Score column" in shown(client, study)
-    client.post(study, data={"action": "read", "score": "recall"})
-    assert "recall; direction not chosen yet" in shown(client, study)
+    page = client.get(study).text
+    assert offered(page, "answer") == ["score=accuracy", "score=recall"]
+    assert " checked" not in page
+    assert offered(page, "instance") == ["algorithm", "problem", "accuracy", "recall"]
+    for form in [{"answer": "score=recall"}, {"score": "recall"}]:
+        client.post(study, data={"action": "read", **form})
+        assert "recall; direction not chosen yet" in shown(client, study)
+
+
+def test_a_value_with_a_comma_can_be_picked(client):
+    measures = ['"error, test"', '"time, ""s"""']
+    rows = [
+        f"{a},p{p},{m},{p + len(a)}" for a in ("ash", "birch") for p in (1, 2) for m in measures
+    ]
+    study = paste(client, "\n".join(["algorithm,problem,metric,value", *rows]))
+    pages = [
+        client.post(study, data={"answer": answer}, follow_redirects=True).text
+        for answer in offered(client.get(study).text, "answer")
+    ]
+    read = {re.search(r"where 'metric' is '(.*)' were read", unescape(page))[1] for page in pages}
+    assert read == {"error, test", 'time, "s"'}
+    ticked = unescape(re.search(r'name="where" value="([^"]*)" checked', pages[0])[1])
+    assert "4 of 8 rows" in client.post(study, data={"where": ticked}, follow_redirects=True).text
+
+
+@pytest.mark.filterwarnings("ignore::bayesrank.BayesrankWarning")
+@pytest.mark.parametrize("name", ["transposed.md", "variant_column.csv"])
+def test_each_choice_reads_as_its_keywords_do(name):
+    path = Path(__file__).parents[1] / "cases" / "reading" / name
+    with pytest.raises(Question) as asked:
+        br.read(path, higher_is_better=True)
+    upload, texts = Upload(((name, path.read_bytes()),)), {"higher_is_better": "True"}
+    answers = upload.attempt(texts).answers
+    assert len(answers) > 1
+    for choice, answer in zip(asked.value.points[0].choices, answers, strict=True):
+        expected = br.read(path, higher_is_better=True, **choice.keywords)
+        assert upload.attempt(texts | answer).results.to_frame().equals(expected.to_frame())
+
+
+def test_battles_need_no_direction(client, echo):
+    study = paste(client, "model_a,model_b,winner\nash,elm,model_a\nelm,fir,tie\nfir,ash,model_b")
+    assert not offered(client.get(study).text, "higher_is_better")
+    assert client.post(study, data={"action": "analyse"}).location.endswith("/report")
+
+
+def test_the_options_offer_what_the_results_hold(client, monkeypatch):
+    rows = [
+        f"{m},{f},p{p},{10 * (1 + p % 2)},{'ab'[p // 2]},{p + f + len(m)}"
+        for m in ("best", "random")
+        for f in (1, 2)
+        for p in range(4)
+    ]
+    study = paste(client, "\n".join(["mutation,F,problem,size,kind,error", *rows]))
+    assert not offered(client.get(paste(client)).text, "by")
+    reading = {"algorithm": ["mutation", "F", ""], "descriptors": ["size", "kind"]}
+    page = client.post(study, data=reading, follow_redirects=True).text
+    assert offered(page, "by") == offered(page, "families") == ["size", "kind"]
+    assert offered(page, "covariates") == ["size", "log(size)"]
+    assert offered(page, "instance_weights") == ["", "size"]
+    assert offered(page, "factors") == ["mutation", "F"]
+    assert offered(page, "interactions") == ["mutation:F"]
+    assert len(offered(page, "control")) == 5
+    assert {"size=10", "kind=b"} <= set(offered(page, "where"))
+    asked = []
+    monkeypatch.setattr(jobs.Job, "_analyse", lambda _, *given: asked.append(given))
+    options = {"by": ["size", "kind"], "covariates": "log(size)", "where": ["kind=a", "size=10"]}
+    client.post(study, data=ANALYSE | reading | options)
+    until(lambda: asked)
+    results, model, _ = asked[0]
+    assert model == {"by": ["size", "kind"], "covariates": ["log(size)"], "rng": 1}
+    assert len(results.instances) == 1
+
+
+def test_each_report_keeps_its_own_files_and_options(client, echo):
+    study, reports = paste(client), {}
+    for word, direction in [("lower", "False"), ("higher", "True")]:
+        address = client.post(study, data=ANALYSE | {"higher_is_better": direction}).location
+        until(lambda: not client.get(f"{study}progress").json["running"])
+        reports[word, direction] = client.get(address).text
+    for (word, direction), page in reports.items():
+        file = re.search(r'href="([^"]*report.html)"', page)[1]
+        assert client.get(file).text == f"{word} is better"
+        options = re.search(r'href="([^"]*)">Change the options', page)[1]
+        assert f'value="{direction}" checked' in client.get(options).text
+    assert client.get(f"{study}files/report.html").text == "higher is better"
+    for _ in range(limits.MAX_REPORTS - 1):
+        client.post(study, data=ANALYSE)
+    assert "no longer held" in client.get(f"{study}reports/1/files/report.html").text
+    assert client.get(f"{study}reports/2/files/report.html").text == "higher is better"
+
+
+def test_a_tab_cancels_only_its_own_analysis(client, endless_fit):
+    study = paste(client)
+    first, second = (client.post(study, data=ANALYSE).location for _ in range(2))
+    assert "was cancelled" in shown(client, first)
+    client.post(first.removesuffix("report") + "cancel")
+    assert "Analysing" in shown(client, second)
+    client.post(second.removesuffix("report") + "cancel")
+    assert "was cancelled" in shown(client, second)
+    assert "was cancelled" not in client.post(study, follow_redirects=True).text
+
+
+def messages_in(path):
+    """The texts of a module that are no docstrings, with X for what is filled in."""
+    nodes = list(ast.walk(ast.parse(path.read_text("utf-8"))))
+    skipped = {node.value for node in nodes if isinstance(node, ast.Expr)}
+    for node in nodes:
+        if isinstance(node, ast.JoinedStr):
+            skipped |= set(node.values)
+            yield "".join(p.value if isinstance(p, ast.Constant) else "X" for p in node.values)
+        elif isinstance(node, ast.Constant) and isinstance(node.value, str) and node not in skipped:
+            yield node.value
+
+
+@pytest.mark.parametrize(
+    "module",
+    [
+        "readers/roles/*.py",
+        "readers/formats/*.py",
+        "readers/parsing/limits.py",
+        "data/units/[cf]*.py",
+        "models/caveats.py",
+        "reporting/sections/*.py",
+    ],
+)
+def test_no_message_speaks_python(module):
+    texts = [text for path in Path(br.__file__).parent.glob(module) for text in messages_in(path)]
+    assert texts
+    for text in texts:
+        if "`" in text and "`X" not in text:
+            assert not re.search(r"`|DataFrame|\b[Pp]ass “", with_labels(f"It is so. {text}"))
+
+
+@pytest.mark.parametrize(
+    ("message", "plain"),
+    [
+        ("Too big. Keep fewer rows, or pass a DataFrame.", "Too big. Keep fewer rows."),
+        ("Folds overlap; `br.magnitude.correlated_t_test` allows for that.", "Folds overlap."),
+        (
+            "'a`b' and 'c`d' tie. Pass `depth=1`.",
+            "'a`b' and 'c`d' tie. Choose “Places that count: 1”.",
+        ),
+    ],
+)
+def test_a_message_keeps_all_but_the_code(message, plain):
+    assert with_labels(message) == plain
+
+
+def test_an_error_shows_the_fields_that_it_names(client):
+    page = client.get(paste(client, TABLE + "p4,oops,5\n")).text
+    before, _, _ = page.partition("Other ways to correct")
+    assert {"failed", "not_run", "ignore"} <= set(re.findall(r' name="(\w+)"', before))
+    assert 'name="sheet"' not in before
+    assert "Choose another file" in page
 
 
 def test_a_zip_of_logs_brings_its_direction_and_traces(client, real_data, tmp_path):
@@ -89,7 +262,12 @@ def test_a_bad_file_gets_a_message(client, content):
         "/", data={"files": (io.BytesIO(content), "bad.csv")}, follow_redirects=True
     )
     assert response.status_code == 200
-    assert "More is needed to read bad.csv" in response.text
+    assert "Could not read bad.csv" in response.text
+    assert "Choose another file" in response.text
+    assert set(re.findall(r'<(?:input|select|textarea)[^>]* name="(\w+)"', response.text)) == {
+        "files",
+        "text",
+    }
 
 
 def test_names_never_become_markup(client):
@@ -140,7 +318,7 @@ def test_long_fits_block_nothing_and_can_be_cancelled(client, endless_fit):
     client.post(waiting, data=ANALYSE)
     assert "Waiting for other analyses" in shown(client, f"{waiting}report")
     assert "20 to 60 seconds" in shown(client, f"{running[0]}report")
-    client.post(f"{running[0]}cancel")
+    assert "was cancelled" in client.post(f"{running[0]}cancel", follow_redirects=True).text
     until(lambda: client.get(f"{waiting}progress").json["stage"] == "Sampling")
     for study in studies:
         client.post(f"{study}forget")
@@ -215,7 +393,30 @@ def test_the_calculator_agrees_with_scipy(client):
     page = unescape(rates(client, 9, 10, 4, 10).text)
     assert "The counts show that the first rate is higher" in page
     assert f"Boschloo's test is {expected:.3f}" in page
-    assert "do not show" in rates(client, 9, 10, 4, 10, alternative="less").text
+
+
+@pytest.mark.parametrize(
+    ("counts", "claim", "headline"),
+    [
+        ((2, 20, 18, 20), "greater", "The second rate is clearly higher"),
+        ((18, 20, 2, 20), "less", "The first rate is clearly higher"),
+        ((2, 20, 18, 20), "less", "The counts show that the second rate is higher"),
+        ((2, 20, 18, 20), "two-sided", "The counts show that the second rate is higher"),
+        ((9, 20, 10, 20), "two-sided", "The counts do not show that the rates differ"),
+        ((2000, 9000, 3000, 9000), "greater", "The second rate is clearly higher"),
+    ],
+)
+def test_the_calculator_says_which_rate_is_higher(client, counts, claim, headline):
+    assert f"<h2>{headline}" in rates(client, *counts, alternative=claim).text
+
+
+def test_a_direction_that_the_counts_suggest_takes_the_two_sided_test(client):
+    table = [[4, 8], [6, 2]]
+    both = stats.boschloo_exact(table).pvalue
+    assert stats.boschloo_exact(table, alternative="less").pvalue < 0.05 < both
+    page = rates(client, 4, 10, 8, 10).text
+    assert "<h2>The counts do not show" in page
+    assert f"but the two-sided p-value, {both:.3f}, is not significant" in page
 
 
 @pytest.mark.parametrize("counts", [(11, 10, 4, 10), (0, 0, 4, 10), (1, 2, "x", 3), (1, 2, -1, 3)])

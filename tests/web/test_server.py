@@ -3,6 +3,7 @@
 import http.client
 import io
 import shutil
+import socket
 import tempfile
 import threading
 import zipfile
@@ -16,6 +17,7 @@ from waitress import wasyncore
 from werkzeug.datastructures import FileStorage
 from werkzeug.test import encode_multipart
 
+from bayesrank.web import jobs
 from bayesrank.web.server import address_of, open_server
 
 
@@ -59,7 +61,7 @@ def test_from_pasted_text_to_downloads_by_keyboard(address):
 
         def tab_to(selector):
             target = page.locator(selector).first.element_handle()
-            for _ in range(40):
+            for _ in range(80):
                 page.keyboard.press("Tab")
                 if target.evaluate("element => element === document.activeElement"):
                     return
@@ -81,6 +83,11 @@ def test_from_pasted_text_to_downloads_by_keyboard(address):
         page.keyboard.press("Enter")
         assert page.inner_text("#headline") == "<i>ash</i> is the strongest algorithm"
         assert page.locator("i").count() == 0
+        page.set_viewport_size({"width": 360, "height": 700})
+        assert page.evaluate("document.documentElement.scrollWidth") == 360
+        widths = "css => [...document.querySelectorAll(css)].map(e => e.offsetWidth)"
+        assert max(page.evaluate(widths, "caption, figcaption")) <= 360
+        assert min(page.evaluate(widths, ".wide img")) > 600
         tab_to("a[href$='report.zip']")
         with page.expect_download() as download:
             page.keyboard.press("Enter")
@@ -92,3 +99,52 @@ def test_from_pasted_text_to_downloads_by_keyboard(address):
             assert page.request.get(link).body() == held[link.partition("/files/")[2]]
     assert all(url.startswith((address, "data:")) for url in requests)
     assert not complaints
+
+
+def test_upload_back_and_download_in_firefox(address, tmp_path, monkeypatch):
+    driver = pytest.importorskip("marionette_driver")
+    if not (firefox := shutil.which("firefox-esr") or shutil.which("firefox")):
+        pytest.skip("Firefox is not installed")
+
+    # The test above covers the report itself.
+    def analyse(job, results, *_):
+        return jobs.Product(title="", article="", files={jobs.PAGE: results.direction.encode()})
+
+    monkeypatch.setattr(jobs.Job, "_analyse", analyse)
+    (table := tmp_path / "study.csv").write_text("problem,ash,birch\np1,1,2\np2,1,3\np3,2,4\n")
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    browser = driver.marionette.Marionette(
+        port=port,
+        bin=firefox,
+        headless=True,
+        workspace=str(tmp_path),
+        gecko_log=str(tmp_path / "firefox.log"),
+        prefs={"browser.download.folderList": 2, "browser.download.dir": str(tmp_path)},
+    )
+    wait = driver.Wait(browser, timeout=60, ignored_exceptions=driver.errors.MarionetteException)
+
+    def find(selector):
+        return wait.until(lambda _: browser.find_element("css selector", selector))
+
+    try:
+        browser.start_session()
+        browser.navigate(address)
+        find("#files").send_keys(str(table))
+        find("#upload button").click()
+        find("[name=higher_is_better][value=False]").click()
+        find("#analyse").click()
+        first = find("a[href$='report.html']").get_property("href")
+        browser.go_back()
+        assert find("[name=higher_is_better][value=False]").is_selected()
+        find("[name=higher_is_better][value=True]").click()
+        find("#analyse").click()
+        assert find("a[href$='report.html']").get_property("href") != first
+        browser.go_back()
+        find(".notice a").click()
+        find("a[href$='report.html']").click()
+        saved = tmp_path / "report.html"
+        wait.until(lambda _: saved.exists() and saved.stat().st_size)
+        assert saved.read_text() == "lower is better"
+    finally:
+        browser.cleanup()

@@ -49,3 +49,16 @@ element("analyse")?.form.addEventListener("keydown", (event) => {
     target.form.requestSubmit(element("analyse"));
   }
 });
+
+// A folded list says what is ticked in it, also after Back has restored the ticks.
+function summarise(picker) {
+  const ticked = [...picker.querySelectorAll(":checked")].map((box) => box.labels[0].textContent);
+  const items = [...ticked, picker.querySelector(".other input").value].map((item) => item.trim());
+  const summary = picker.querySelector("summary");
+  summary.textContent = items.filter(Boolean).join(", ") || summary.dataset.empty;
+}
+
+for (const picker of document.querySelectorAll(".picker")) {
+  picker.addEventListener("input", () => summarise(picker));
+  addEventListener("pageshow", () => summarise(picker));
+}
