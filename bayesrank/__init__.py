@@ -20,9 +20,11 @@ if TYPE_CHECKING:
     from bayesrank.comparison import compare
     from bayesrank.data.results import Results
     from bayesrank.inference import build_model, fit, refit
+    from bayesrank.measures import fit_measures
     from bayesrank.posterior.estimate import Estimate
     from bayesrank.posterior.fit import Fit, load
     from bayesrank.readers import read
+    from bayesrank.readers.several_measures import read_measures
     from bayesrank.reporting import report
     from bayesrank.sampling.distribution import PlackettLuce
 
@@ -40,8 +42,10 @@ _HOMES = {
     "build_model": "inference",
     "compare": "comparison",
     "fit": "inference",
+    "fit_measures": "measures",
     "load": "posterior.fit",
     "read": "readers",
+    "read_measures": "readers.several_measures",
     "refit": "inference",
     "report": "reporting",
 }
@@ -63,10 +67,12 @@ __all__ = [
     "compare",
     "datasets",
     "fit",
+    "fit_measures",
     "load",
     "magnitude",
     "plots",
     "read",
+    "read_measures",
     "refit",
     "report",
     "tables",

@@ -18,6 +18,7 @@ COMMANDS = {
     "inspect": "show how a file is read",
     "test": "classical tests",
     "magnitude": "tell whether the differences are large enough to matter",
+    "measures": "several measures: who is best on each, and who is not dominated",
     "proportions": "compare two success rates, or print the table of significant counts",
     "anytime": "compare iterative methods along computational effort",
     "complexity": "fit effort = c * n^alpha",

@@ -17,23 +17,17 @@ if TYPE_CHECKING:
     from bayesrank.data.results import Results
 
 
-def add_reading_arguments(parser: argparse.ArgumentParser) -> None:
-    """Add FILE, the direction and the reading flags."""
+def add_reading_arguments(parser: argparse.ArgumentParser, *, directed: bool = True) -> None:
+    """Add FILE, the direction if there is one for all scores, and the reading flags."""
     parser.add_argument(
         "files",
         nargs="+",
         metavar="FILE",
         help="a table, folder or zip of results, one file per algorithm, or - for standard input",
     )
-    direction = parser.add_argument_group("direction of the scores").add_mutually_exclusive_group()
-    for flag, higher, example in [("higher", True, "accuracy"), ("lower", False, "error or cost")]:
-        direction.add_argument(
-            f"--{flag}-is-better",
-            dest="higher_is_better",
-            action="store_const",
-            const=higher,
-            help=f"as for {example}",
-        )
+    parser.set_defaults(higher_is_better=None)
+    if directed:
+        _add_direction(parser)
     group = parser.add_argument_group(
         "reading", "Needed only where the table leaves it open. Lists are comma-separated."
     )
@@ -49,6 +43,18 @@ def add_reading_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--where", action="append", metavar="COLUMN=VALUE", help="read only these rows; repeatable"
     )
+
+
+def _add_direction(parser: argparse.ArgumentParser) -> None:
+    direction = parser.add_argument_group("direction of the scores").add_mutually_exclusive_group()
+    for flag, higher, example in [("higher", True, "accuracy"), ("lower", False, "error or cost")]:
+        direction.add_argument(
+            f"--{flag}-is-better",
+            dest="higher_is_better",
+            action="store_const",
+            const=higher,
+            help=f"as for {example}",
+        )
 
 
 def reading_options(arguments: argparse.Namespace) -> Keywords:

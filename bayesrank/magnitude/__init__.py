@@ -12,6 +12,7 @@ from bayesrank.magnitude.outcomes import (
     SimplexResult,
 )
 from bayesrank.magnitude.pairs import pairwise
+from bayesrank.magnitude.pareto import ParetoResult, pareto
 from bayesrank.magnitude.sign import sign_test
 from bayesrank.magnitude.signed_rank import signed_rank_test
 
@@ -20,6 +21,7 @@ __all__ = [
     "DominanceResult",
     "HierarchicalResult",
     "MeanResult",
+    "ParetoResult",
     "SimplexResult",
     "correlated_t_test",
     "dominance",
@@ -27,6 +29,7 @@ __all__ = [
     "mean_test",
     "means",
     "pairwise",
+    "pareto",
     "sign_test",
     "signed_rank_test",
 ]

@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from bayesrank._core.arrays import Floats, as_floats
-from bayesrank._core.errors import InputError, listing, warn
+from bayesrank._core.errors import InputError, listing, unknown_name, warn
 from bayesrank._core.validation import check_nonnegative
 from bayesrank.data.results import Results, from_records
 from bayesrank.data.selection import positions_of
@@ -96,6 +96,31 @@ def _scores(values: object, which: str, dimensions: int) -> Floats:
             f"The {which} array has shape {scores.shape}. Give {wanted[dimensions - 1]}."
         )
     return scores
+
+
+def by_measure(
+    option: str, value: float | Mapping[str, float], measures: Mapping[str, Results]
+) -> dict[str, float]:
+    """Check the measures, and give each its size of difference. Those not named get 0."""
+    is_mapping = isinstance(measures, Mapping) and len(measures) > 1
+    if not is_mapping or not all(isinstance(results, Results) for results in measures.values()):
+        raise InputError(
+            'Give at least two measures as a mapping of names to `Results`, such as {"quality": '
+            'quality, "time": time}. `br.read_measures` makes one from a table.'
+        )
+    given = value if isinstance(value, Mapping) else dict.fromkeys(measures, value)
+    for name in given:
+        if name not in measures:
+            raise unknown_name("measure", name, measures)
+    return {name: check_nonnegative(option, given.get(name, 0.0)) for name in measures}
+
+
+def no_common_instance(measures: Iterable[str]) -> InputError:
+    """The error for measures that cannot be matched."""
+    return InputError(
+        f"The measures {listing(measures)} have no instance in common. Read them with the same "
+        "`instance=` and `run=`."
+    )
 
 
 def check_prior(prior: object) -> float:

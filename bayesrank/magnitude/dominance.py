@@ -10,13 +10,19 @@ import pandas as pd
 from scipy import special
 
 from bayesrank._core.arrays import Floats
-from bayesrank._core.errors import InputError, listing, unknown_name
+from bayesrank._core.errors import InputError, listing
 from bayesrank._core.formatting import counted, format_count, format_percent, mark
-from bayesrank._core.validation import check_nonnegative, check_probability
+from bayesrank._core.validation import check_probability
 from bayesrank.data.rankings.gaps import Missing, with_missing
 from bayesrank.data.results import Results
 from bayesrank.data.units.table import Families, InstanceWeights, Summary
-from bayesrank.magnitude.arguments import check_prior, pair_of, warn_of
+from bayesrank.magnitude.arguments import (
+    by_measure,
+    check_prior,
+    no_common_instance,
+    pair_of,
+    warn_of,
+)
 from bayesrank.magnitude.differences import (
     BETTER,
     EQUIVALENT,
@@ -50,6 +56,7 @@ def dominance(
     Each instance shows one pattern, such as better in quality and worse in time, and the
     patterns' probabilities get a Dirichlet posterior (de Campos and Benavoli, New Generation
     Computing 2016). Instances are matched by name, and need a comparison on every measure.
+    `pareto` takes all algorithms at once.
 
     Parameters
     ----------
@@ -103,17 +110,7 @@ def dominance(
 
 
 def _ropes(measures: Mapping[str, Results], rope: float | Mapping[str, float]) -> dict[str, float]:
-    is_mapping = isinstance(measures, Mapping) and len(measures) > 1
-    if not is_mapping or not all(isinstance(results, Results) for results in measures.values()):
-        raise InputError(
-            'Give at least two measures as a mapping of names to `Results`, such as {"quality": '
-            'quality, "time": time}.'
-        )
-    given = rope if isinstance(rope, Mapping) else dict.fromkeys(measures, rope)
-    for name in given:
-        if name not in measures:
-            raise unknown_name("measure", name, measures)
-    ropes = {name: check_nonnegative("rope", given.get(name, 0.0)) for name in measures}
+    ropes = by_measure("rope", rope, measures)
     if (n_patterns := math.prod(len(_outcomes(size)) for size in ropes.values())) > _MAX_PATTERNS:
         raise InputError(
             f"These measures make {n_patterns:,} patterns, past the limit of {_MAX_PATTERNS:,}. "
@@ -132,10 +129,7 @@ def _common_units(gains: Mapping[str, Differences]) -> tuple[pd.Index, list[str]
     common = reduce(lambda left, right: left.intersection(right, sort=False), indexes)
     unit, *other_units = {gain.unit for gain in gains.values()}
     if common.empty or other_units:
-        raise InputError(
-            f"The measures {listing(gains)} have no instance in common. Read them with the same "
-            "`instance=` and `run=`."
-        )
+        raise no_common_instance(gains)
     partial = indexes[0].append(indexes[1:]).unique().difference(common, sort=False)
     if not partial.empty:
         notes.append(

@@ -245,6 +245,17 @@ class DominanceResult(Printable):
     n: float
     notes: tuple[str, ...]
 
+    def seen(self, most: int | None = None) -> pd.DataFrame:
+        """The rows of `table` that were observed, up to `most`. The caption sums up the others."""
+        shown = self.table[self.table["n"] > 0].iloc[:most].copy()
+        if len(rest := self.table.iloc[len(shown) :]):
+            seen = f"seen on {counted(n, self.unit)}" if (n := rest["n"].sum()) else "never seen"
+            shown.attrs["caption"] += (
+                f" Not shown: {counted(len(rest), 'pattern')}, {seen}, with a total probability of "
+                f"{format_probability(rest['share'].sum())}."
+            )
+        return shown
+
     def _sections(self) -> list[Section]:
         return [self.table.attrs["caption"], self.table, *self.notes]
 

@@ -198,6 +198,8 @@ OPTION_OF_SETTING: dict[str, Option] = {
 FIT_OPTIONS = by_name(OPTION_OF_SETTING.values())
 #: The commands and the page have a fixed seed, so that they give the same answer twice.
 SEEDED_OPTIONS = FIT_OPTIONS | {"rng": replace(FIT_OPTIONS["rng"], default=1)}
+#: What counts as evidence, and how much. Analyses without a model take these too.
+UNIT_OPTIONS = ("combine_runs", "missing", "families", "instance_weights")
 BOTH_MODELS = "both"
 #: A report fits both models unless it is told which.
 REPORTED_OPTIONS = SEEDED_OPTIONS | {

@@ -24,6 +24,7 @@ from bayesrank.plots.power_laws import complexity
 from bayesrank.plots.predictive_checks import check
 from bayesrank.plots.pvalue_curves import pvalues
 from bayesrank.plots.saving import blank_axes, save, to_bytes
+from bayesrank.plots.several_measures import dominance, measures
 from bayesrank.plots.side_by_side import comparison
 from bayesrank.plots.styles import colours
 
@@ -36,9 +37,11 @@ __all__ = [
     "convergence",
     "covariate",
     "critical_difference",
+    "dominance",
     "ecdf",
     "effects",
     "mean_gain",
+    "measures",
     "note",
     "pairs",
     "prob_best_curves",

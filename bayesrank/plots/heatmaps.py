@@ -42,10 +42,7 @@ def ranks(fit: Fit, *, strength: bool = False, **drawing: Unpack[Choosing]) -> A
     values = table.loc[chosen.names].to_numpy()
     sheet = Sheet.open(drawing, chosen, wide=values.shape[1] > 6)
     height = label_rows(sheet, pitch=17)
-    top = _darkest(values)
-    mesh = draw_grid(sheet.ax, values, top)
-    if not _write_cells(sheet, values, _probabilities(values), top, height / len(values)):
-        _add_scale(sheet, mesh, height, beyond=top < values.max())
+    draw_probabilities(sheet, values, _darkest(values), height)
     of = "of the weight" if strength else f"on a new {fit.unit}"
     sheet.label(sheet.ax, x=f"Probability of each rank {of} (1 is best)")
     return sheet.finish(height=height, note=fit.caption())
@@ -80,6 +77,13 @@ def pairs(fit: Fit, *, strength: bool = False, **drawing: Unpack[Choosing]) -> A
     event = "is stronger than the column" if strength else f"beats the column on a new {fit.unit}"
     sheet.label(sheet.ax, x=f"Probability that the row {event}")
     return sheet.finish(height=height, note=note)
+
+
+def draw_probabilities(sheet: Sheet, values: Floats, top: float, height: float) -> None:
+    """A grid with the numbers in its cells, or else with a scale beside it."""
+    mesh = draw_grid(sheet.ax, values, top)
+    if not _write_cells(sheet, values, _probabilities(values), top, height / len(values)):
+        _add_scale(sheet, mesh, height, beyond=top < values.max())
 
 
 def draw_grid(ax: Axes, values: Floats, top: float) -> QuadMesh:

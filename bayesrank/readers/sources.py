@@ -145,7 +145,7 @@ def read(
     """
     given = {name: value for name, value in locals().items() if name != "source"}
     account, options = Account(), checked_options(given)
-    source = _gathered(source)
+    source = gathered(source)
     try:
         results = _read(source, options, account)
     except Question as first:
@@ -162,7 +162,7 @@ def read(
     return results
 
 
-def _gathered(source: object) -> object:
+def gathered(source: object) -> Any:
     """Files, where the source is any. They can be read again, unlike a stream."""
     if isinstance(source, list | tuple) and source and all(map(is_file, source)):
         return gather(source)

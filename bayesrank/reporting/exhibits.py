@@ -8,11 +8,10 @@ import pandas as pd
 
 from bayesrank import plots
 from bayesrank._core.errors import InputError
-from bayesrank._core.formatting import format_frame
 from bayesrank.reporting.document import Figure, Notice, ReportTable
 from bayesrank.tables.headings import in_words
 from bayesrank.tables.rendering import render_table
-from bayesrank.tables.text_table import to_text_table
+from bayesrank.tables.text_table import to_text_table, with_interval
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -63,10 +62,9 @@ def frame_table(
     Each of `intervals` names an estimate and its two ends, which readers get in one cell. So they
     do a `record` of wins, ties and losses.
     """
-    shown, cells = frame.copy(), format_frame(frame) if intervals else frame
-    for estimate, low, high in intervals:
-        shown[estimate] = cells[estimate] + " [" + cells[low] + ", " + cells[high] + "]"
-        shown = shown.drop(columns=[low, high])
+    shown = frame
+    for columns in intervals:
+        shown = with_interval(shown, *columns)
     if record:
         digits = int((frame[_RECORD] % 1 > 0).any(axis=None))
         counts = frame[_RECORD].map(lambda count: f"{count:,.{digits}f}")

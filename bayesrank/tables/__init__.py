@@ -5,12 +5,14 @@ from bayesrank.tables.factors import effects
 from bayesrank.tables.latex_text import escape_latex
 from bayesrank.tables.paper import pairs, proportions, scores, summary, tests
 from bayesrank.tables.rendering import render
+from bayesrank.tables.several_measures import measures
 
 __all__ = [
     "deviations",
     "effects",
     "escape_latex",
     "instances",
+    "measures",
     "pairs",
     "proportions",
     "render",

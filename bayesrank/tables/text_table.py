@@ -87,6 +87,13 @@ def to_text_table(frame: pd.DataFrame) -> TextTable:
     )
 
 
+def with_interval(frame: pd.DataFrame, estimate: str, low: str, high: str) -> pd.DataFrame:
+    """The frame with an estimate and the two ends of its interval in one cell."""
+    cells = format_frame(frame[[estimate, low, high]])
+    text = cells[estimate] + " [" + cells[low] + ", " + cells[high] + "]"
+    return frame.assign(**{estimate: text}).drop(columns=[low, high])
+
+
 def _label(name: object) -> str:
     if isinstance(name, tuple):
         return " ".join(filter(None, map(_label, name)))
