@@ -20,7 +20,7 @@ _GROUPS = {
     "How results count": ["model", "combine_runs", "missing", "ties"],
 }
 _NEED_OFFERS = {"by", "covariates", "families", "instance_weights", "factors", "interactions"}
-_NEED_SCORES = {"rope", "tolerance", "missing", "combine_runs", "folds"}
+_NEED_SCORES = {"rope", "tolerance", "missing", "folds"}
 _MOST_BOXES = 300
 
 
@@ -109,6 +109,8 @@ class Form:
             return True
         if name in _NEED_OFFERS:
             return bool(self._offers[name])
+        if name == "combine_runs":
+            return results.data.sizes["run"] > 1
         if FIELD_NAMED[name].option.section in {"curves", "traces"}:
             return results.traces is not None
         return not (name in _NEED_SCORES and holds_battles(results.reading))
@@ -118,7 +120,10 @@ def _labelled(choice: Choice, texts: dict[str, str]) -> tuple[str, str]:
     meaning = choice.meaning.strip("()")
     meaning = {"if so": "yes", "if not": "no"}.get(meaning, meaning)
     meaning = meaning.removeprefix("if ").removeprefix("to ")
-    if "where" in texts or not meaning:
+    if texts.get("where"):
+        # The last condition is the one that was asked about.
+        return f"Only the rows with {items_of(texts['where'])[-1].replace('=', ' = ', 1)}", ""
+    if not meaning:
         return settings(texts), ""
     return meaning[0].upper() + meaning[1:], settings(texts)
 
@@ -135,8 +140,15 @@ def _offers(attempt: Attempt) -> dict[str, list[str]]:
             if roles.get(name) not in {"score", "effort", "outcome"}
             and name not in results.algorithms
         }
-    conditions = [f"{name}={v}" for name, each in values.items() if each[1:] for v in each if v]
-    return offers | {"where": conditions}
+    varying = {name: _in_order(each) for name, each in values.items() if each[1:]}
+    return offers | {"where": [f"{name}={v}" for name, each in varying.items() for v in each if v]}
+
+
+def _in_order(values: list[str]) -> list[str]:
+    try:
+        return sorted(values, key=float)
+    except ValueError:
+        return values
 
 
 def _offers_of(results: Results) -> dict[str, list[str]]:
