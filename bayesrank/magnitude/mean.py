@@ -199,17 +199,10 @@ def _deviations(
 ) -> Floats:
     """Draws (draw, column) of how far the true means of centred columns lie from 0.
 
-    The plain bootstrap is too sure of a small sample, and certain where one sign was never seen.
-    So each difference gets one imagined unit, half at either `reach`, and the spread is made as
-    uncertain as in a t-test.
+    Each difference of two columns gets one imagined unit in all, half at either `reach`.
     """
-    rng, k = np.random.default_rng(seed), len(reach)
-    typical = (copies @ weight**2) / (copies @ weight)
-    n, imagined = copies @ weight / typical, typical * np.vstack([np.eye(k), -np.eye(k)])
-    sizes = np.vstack([np.repeat(weight[:, None], k, axis=1), np.abs(imagined)])
-    drawn = Means(
-        np.vstack([centred * weight[:, None], imagined * reach]),
-        sizes,
-        np.append(copies, np.full(2 * k, 0.5 / min(k, 2))),
-    ).draws(rng, n_draws)
-    return np.asarray(drawn * np.sqrt((n + 1) * (n + 2) / n / rng.chisquare(n, (n_draws, 1))))
+    means = Means(centred * weight[:, None], weight[:, None], copies)
+    each = 0.5 / min(len(reach), 2)
+    return means.cautious_draws(
+        np.array([reach, -reach]), np.random.default_rng(seed), n_draws, each
+    )

@@ -13,13 +13,13 @@ _SAME_SHARE = 1e-9
 
 def win_means(rankings: Rankings) -> Means:
     """Each algorithm's share of first places in the informative rankings that it entered."""
-    to_units, copies = _units(rankings, rankings.informative)
+    to_units, copies = unit_weights(rankings, rankings.informative)
     first = first_places(rankings)
-    wins = _by_algorithm(rankings, first, first / np.maximum(first.sum(axis=1, keepdims=True), 1))
+    wins = by_algorithm(rankings, first, first / np.maximum(first.sum(axis=1, keepdims=True), 1))
     if (rankings.n_entrants == len(rankings.algorithms)).all():
         entered = sparse.csr_array(np.ones((len(first), 1)))
     else:
-        entered = _by_algorithm(rankings, rankings.order != ABSENT, np.ones(first.shape))
+        entered = by_algorithm(rankings, rankings.order != ABSENT, np.ones(first.shape))
     return Means(to_units @ wins, to_units @ entered, copies)
 
 
@@ -54,7 +54,7 @@ def win_rates(rankings: Rankings, wins: Floats, ties: Floats, level: float) -> F
     `wins` and `ties` are those of `observed.wins_and_ties`.
     """
     won, met = wins + ties / 2, wins + ties + wins.T
-    to_units, copies = _units(rankings, rankings.count > 0)
+    to_units, copies = unit_weights(rankings, rankings.count > 0)
     upper = np.triu_indices(len(wins), 1)
     if to_units.nnz == len(copies) and np.allclose(to_units.data, 1):
         # Each unit is a win, a tie or a loss, so the counts say all.
@@ -73,7 +73,7 @@ def _pair_intervals(
 ) -> Floats:
     """The ends for each algorithm against each later one, from the rankings that it is in."""
     place = np.cumsum(~rankings.tied, axis=1, dtype=np.int16)
-    places = _by_algorithm(rankings, rankings.order != ABSENT, place)
+    places = by_algorithm(rankings, rankings.order != ABSENT, place)
     entered, of_ranking, ends = places.tocsc(), to_units.T.tocsr(), []
     for first in range(len(rankings.algorithms) - 1):
         rows = entered.indices[entered.indptr[first] : entered.indptr[first + 1]]
@@ -86,7 +86,7 @@ def _pair_intervals(
     return np.hstack(ends)
 
 
-def _units(rankings: Rankings, keep: Bools) -> tuple[sparse.csr_array, Floats]:
+def unit_weights(rankings: Rankings, keep: Bools) -> tuple[sparse.csr_array, Floats]:
     """What each kept ranking weighs in one copy of its unit, and the copies of each unit."""
     unit, copies = rankings.unit_index, rankings.copies
     if rankings.unit == "run":
@@ -98,7 +98,7 @@ def _units(rankings: Rankings, keep: Bools) -> tuple[sparse.csr_array, Floats]:
     return sparse.csr_array((weights, (position, rows)), (len(used), len(unit))), copies[used]
 
 
-def _by_algorithm(rankings: Rankings, marked: Bools, values: np.ndarray) -> sparse.csr_array:
+def by_algorithm(rankings: Rankings, marked: Bools, values: np.ndarray) -> sparse.csr_array:
     """The values of the marked places, as (ranking, algorithm)."""
     starts = np.append(0, np.cumsum(marked.sum(axis=1)))
     shape = len(marked), len(rankings.algorithms)

@@ -43,6 +43,11 @@ class Means:
     sizes: Table
     copies: Floats
 
+    @property
+    def observed(self) -> Floats:
+        """The means themselves."""
+        return np.asarray((self.copies @ self.totals) / (self.copies @ self.sizes))
+
     def share_interval(self, level: float) -> Floats:
         """The ends of each mean's interval, for values from 0 to 1. See `share_interval`."""
         totals, sizes = self.totals, self.sizes
@@ -68,6 +73,31 @@ class Means:
             sums[rows] += (exact @ gamma_weights(copies, len(sums[rows]), rng)).T
         with np.errstate(invalid="ignore"):
             return np.asarray(sums[:, :n_quantities] / sums[:, n_quantities:])
+
+    def cautious_draws(
+        self, ends: Floats, rng: np.random.Generator, n_draws: int = DRAWS, each: float = 0.5
+    ) -> Floats:
+        """`draws` that hold in small samples too.
+
+        The plain bootstrap is too sure of a few units, and certain of what it never saw. So every
+        quantity gets an imagined unit of weight `each` at both of its `ends`, which have the shape
+        (2, quantity), and the spread is made as uncertain as in a t-test.
+        """
+        totals, sizes, k = sparse.csr_array(self.totals), self.sizes, self.totals.shape[1]
+        size = self.copies @ sizes
+        typical = self.copies @ (sizes * sizes) / size
+        if sizes.shape[1] == 1:
+            sizes = sparse.csr_array(sizes) @ sparse.csr_array(np.ones((1, k)))
+        imagined = sparse.vstack([sparse.diags_array(typical * np.ones(k))] * 2, format="csr")
+        padded = Means(
+            sparse.vstack([totals, imagined * ends.reshape(-1, 1)], format="csr"),
+            sparse.vstack([sparse.csr_array(sizes), imagined], format="csr"),
+            np.append(self.copies, np.full(2 * k, each)),
+        )
+        centre, n = padded.observed, size / typical
+        deviations = padded.draws(rng, n_draws) - centre
+        widening = np.sqrt((n + 1) * (n + 2) / n / rng.chisquare(n, (n_draws, len(n))))
+        return np.asarray(centre + deviations * widening)
 
     def _distinct(self, rng: np.random.Generator) -> "Means":
         """Equal rows as one. They are found by a random projection, which others never share."""
