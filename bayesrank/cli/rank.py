@@ -34,14 +34,27 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_choice(
         parser,
         "--table",
-        ["summary", "pairs", "strata", "curve", "changes", "specialists", *_OF_FACTORS],
-        "a row per algorithm, per pair, per stratum and algorithm, per covariate value and "
-        "algorithm, per change of leader along the covariate, per algorithm on its wins against "
-        "its lower places, per level of a factor, per factor on its share of the variation, or per "
-        "pair of levels",
+        [
+            "summary",
+            "leaderboard",
+            "pairs",
+            "strata",
+            "curve",
+            "changes",
+            "specialists",
+            *_OF_FACTORS,
+        ],
+        "a row per algorithm, the same with ranks and tiers, per pair, per stratum and algorithm, "
+        "per covariate value and algorithm, per change of leader along the covariate, per "
+        "algorithm on its wins against its lower places, per level of a factor, per factor on its "
+        "share of the variation, or per pair of levels",
     )
     purpose = "with --table strata: answer per value of these of the strata's descriptors alone"
     parser.add_argument("--per", type=NAMES.parse, metavar=NAMES.placeholder, help=purpose)
+    purpose = "with --table leaderboard: rank intervals that hold for all algorithms at once"
+    parser.add_argument("--simultaneous", action="store_true", help=purpose)
+    purpose = "with --table leaderboard: what orders the algorithms"
+    add_choice(parser, "--rank-by", ["win_rate", "mean"], purpose)
     add_level(parser)
     add_choice(parser, "--interval", ["equal-tailed", "hdi"], "the kind of credible interval")
     parser.add_argument("--save", metavar="FILE", help="also write the fit, for bayesrank.load")
@@ -55,6 +68,11 @@ def run(arguments: argparse.Namespace) -> None:
         raise InputError("`--table strata` needs strata. Name their descriptor in `by=`.")
     if arguments.per and arguments.table != "strata":
         raise InputError("`--per` concerns the table of strata. Add `--table strata`.")
+    board = arguments.table == "leaderboard"
+    if not board and (arguments.simultaneous or arguments.rank_by != "win_rate"):
+        raise InputError("`--simultaneous` and `--rank-by` need `--table leaderboard`.")
+    if board and arguments.interval != "equal-tailed":
+        raise InputError("The leaderboard's intervals are equal-tailed. Leave out `--interval`.")
     if arguments.table in {"curve", "changes"} and len(options["covariates"] or ()) != 1:
         raise InputError(f"`--table {arguments.table}` needs exactly one name in `covariates=`.")
     if arguments.table == "specialists" and arguments.model != "two-stage":
@@ -74,6 +92,10 @@ def run(arguments: argparse.Namespace) -> None:
     fitted = fit(results, **options)
     if arguments.save:
         fitted.save(arguments.save)
+    if board:
+        table = fitted.leaderboard(**values_of(arguments, ["level", "simultaneous", "rank_by"]))
+        print_table(table, arguments.format, table.attrs["caption"])
+        return
     if arguments.table in _OF_FACTORS:
         effects = fitted.effects(**interval)
         table, caption = getattr(effects, _OF_FACTORS[arguments.table]), effects.caption

@@ -13,6 +13,7 @@ from bayesrank.magnitude.outcomes import (
 )
 from bayesrank.magnitude.pairs import pairwise
 from bayesrank.magnitude.pareto import ParetoResult, pareto
+from bayesrank.magnitude.performance_profiles import profiles
 from bayesrank.magnitude.sign import sign_test
 from bayesrank.magnitude.signed_rank import signed_rank_test
 
@@ -30,6 +31,7 @@ __all__ = [
     "means",
     "pairwise",
     "pareto",
+    "profiles",
     "sign_test",
     "signed_rank_test",
 ]

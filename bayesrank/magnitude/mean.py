@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 
-from bayesrank._core.arrays import Floats
 from bayesrank._core.errors import InputError, listing
 from bayesrank._core.formatting import counted, format_percent, mark
 from bayesrank._core.validation import (
@@ -16,7 +15,7 @@ from bayesrank._core.validation import (
 from bayesrank.data.rankings.gaps import Missing, with_missing
 from bayesrank.data.results import Results
 from bayesrank.data.selection import require_rivals
-from bayesrank.data.units.bootstrap import Means
+from bayesrank.data.units.bootstrap import Means, contrast_draws
 from bayesrank.data.units.table import Families, InstanceWeights, Summary
 from bayesrank.magnitude.arguments import DRAWS, Compared, unpack, warn_of
 from bayesrank.magnitude.differences import Differences, paired_scores
@@ -135,11 +134,8 @@ def means(
             f"{counted(2, scores.unit)} or more. {' '.join(notes)}".strip()
         )
     loss, copies, weight = loss[whole][:, finite], cells.count[whole], cells.weight[whole]
-    mean, k = np.average(loss, axis=0, weights=copies * weight), loss.shape[1]
-    # What all algorithms share on an instance cancels in every comparison.
-    residual = loss - mean - (loss - mean).mean(axis=1, keepdims=True)
-    reach = np.maximum(np.abs(residual).max(axis=0) * k / (k - 1), scores.step)
-    drawn = mean + _deviations(residual, reach, copies, weight, draws, seed)
+    mean = np.average(loss, axis=0, weights=copies * weight)
+    drawn = contrast_draws(loss, copies, weight, scores.step, np.random.default_rng(seed), draws)
     best, second = np.partition(drawn, 1, axis=1)[:, :2].T[..., None]
     ends = np.quantile(drawn - drawn[:, [mean.argmin()]], [(1 - level) / 2, (1 + level) / 2], 0)
     chances = {
@@ -179,9 +175,12 @@ def mean_posterior(differences: Differences, rope: float, n_draws: int, seed: in
         probabilities, note = certain_outcome(differences, mean, rope)
         drawn, notes, error = np.full(n_draws, mean), [note], 0.0
     else:
-        copies, weight = differences.count / differences.weight, differences.weight
-        centred = (gain - mean)[:, None]
-        drawn = mean + _deviations(centred, np.array([reach]), copies, weight, n_draws, seed)[:, 0]
+        copies, weight = differences.count / differences.weight, differences.weight[:, None]
+        centred, rng = (
+            Means((gain - mean)[:, None] * weight, weight, copies),
+            np.random.default_rng(seed),
+        )
+        drawn = mean + centred.cautious_draws(np.array([[reach], [-reach]]), rng, n_draws)[:, 0]
         outcomes = [drawn > rope, np.abs(drawn) <= rope, drawn < -rope]
         probabilities, notes = np.mean(outcomes, axis=1), []
         error = sampling_error(probabilities, n_draws)
@@ -191,18 +190,4 @@ def mean_posterior(differences: Differences, rope: float, n_draws: int, seed: in
         mean=mean,
         draws=drawn,
         **pair_fields(differences, rope, probabilities, *notes),
-    )
-
-
-def _deviations(
-    centred: Floats, reach: Floats, copies: Floats, weight: Floats, n_draws: int, seed: int
-) -> Floats:
-    """Draws (draw, column) of how far the true means of centred columns lie from 0.
-
-    Each difference of two columns gets one imagined unit in all, half at either `reach`.
-    """
-    means = Means(centred * weight[:, None], weight[:, None], copies)
-    each = 0.5 / min(len(reach), 2)
-    return means.cautious_draws(
-        np.array([reach, -reach]), np.random.default_rng(seed), n_draws, each
     )

@@ -63,7 +63,7 @@ def _thin_families(rankings: Rankings) -> list[str]:
         advised(
             f"With each of the {len(rankings.copies):,} families counted once, a typical algorithm "
             f"has only {typical:.2g} rankings' worth, so the weights lean on the prior.",
-            "Quote win_share and its interval, which follow the spread between the families.",
+            "Quote the leaderboard, whose intervals follow the spread between the families.",
         )
     ]
 

@@ -19,6 +19,8 @@ from bayesrank.plots.factors import effects
 from bayesrank.plots.footer import note
 from bayesrank.plots.heatmaps import pairs, ranks
 from bayesrank.plots.leader_map import strata_map
+from bayesrank.plots.leaderboards import leaderboard
+from bayesrank.plots.performance_profiles import profiles
 from bayesrank.plots.posterior import weight_boxes, weight_densities, weights
 from bayesrank.plots.power_laws import complexity
 from bayesrank.plots.predictive_checks import check
@@ -40,11 +42,13 @@ __all__ = [
     "dominance",
     "ecdf",
     "effects",
+    "leaderboard",
     "mean_gain",
     "measures",
     "note",
     "pairs",
     "prob_best_curves",
+    "profiles",
     "pvalues",
     "quality",
     "ranks",

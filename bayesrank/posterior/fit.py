@@ -30,6 +30,7 @@ from bayesrank.posterior.diagnostics import Diagnostics, convergence_warnings, d
 from bayesrank.posterior.effects import Effects, effects
 from bayesrank.posterior.estimate import Estimate, IntervalKind, estimate_of
 from bayesrank.posterior.idata import basic_groups, predictive_groups
+from bayesrank.posterior.leaderboard import RankBy, leaderboard
 from bayesrank.posterior.own import state_from_idata
 from bayesrank.posterior.planning import Plan, plan
 from bayesrank.posterior.specialists import specialists, specialists_in_words
@@ -161,6 +162,42 @@ class Fit:
             - `n_compared`: the denominator of `win_share`, without units that compare nothing.
         """
         return frames.summary_frame(self._state, self.diagnostics, level, interval)
+
+    def leaderboard(
+        self, *, level: float = 0.95, simultaneous: bool = False, rank_by: RankBy = "win_rate"
+    ) -> pd.DataFrame:
+        """Each algorithm's true rank with an interval, its tier, win rate and mean score.
+
+        It rests on the Bayesian bootstrap of the fit's units of evidence, and not on the weights,
+        whose ranks are too sure on real tables. So it is the same under every model.
+
+        Parameters
+        ----------
+        level : float
+            The probability that each interval holds. For ranks it is a lower bound.
+        simultaneous : bool
+            Whether the ranks' intervals hold for all algorithms at once, and not each by itself.
+        rank_by : {"win_rate", "mean"}
+            The column that orders the algorithms.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A row per algorithm, the best first. `attrs` holds a `caption` and `notes`.
+
+            - `rank`, `rank_low`, `rank_high`: equal algorithms share the better rank.
+            - `tier`: going down, a new one opens at the first algorithm whose interval does not
+              reach the rank at which the last one opened.
+            - `win_rate`, `win_low`, `win_high`: the chance of beating a random other algorithm,
+              with a tie as half. Where opponents differ, as in battles, it is adjusted for them.
+            - `mean`, `mean_low`, `mean_high`: the mean score, where there are scores. A gap or a
+              failure leaves an algorithm without one.
+            - `n`: as in `summary`.
+        """
+        table = leaderboard(self._state, level, simultaneous, rank_by)
+        for note in table.attrs["notes"]:
+            warn(note)
+        return table
 
     def prob_best(self) -> pd.Series:
         """Each algorithm's probability of ranking first on a new instance."""

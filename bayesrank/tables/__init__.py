@@ -3,6 +3,7 @@
 from bayesrank.tables.benchmark_tables import deviations, instances
 from bayesrank.tables.factors import effects
 from bayesrank.tables.latex_text import escape_latex
+from bayesrank.tables.leaderboards import leaderboard
 from bayesrank.tables.paper import pairs, proportions, scores, summary, tests
 from bayesrank.tables.rendering import render
 from bayesrank.tables.several_measures import measures
@@ -12,6 +13,7 @@ __all__ = [
     "effects",
     "escape_latex",
     "instances",
+    "leaderboard",
     "measures",
     "pairs",
     "proportions",

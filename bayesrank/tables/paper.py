@@ -85,7 +85,7 @@ def summary(
     columns : list of str, optional
         Those of `Fit.summary` to show. By default all in CSV and JSON, and else seven.
     """
-    frame = _checked_fit(fit).summary(level=level, interval=interval)
+    frame = checked_fit(fit).summary(level=level, interval=interval)
     usual = frame.columns if format in {"csv", "json"} else _SUMMARY
     chosen = list(usual) if columns is None else as_list(columns)
     for name in chosen:
@@ -123,7 +123,7 @@ def pairs(
     control : str, optional
         Show this algorithm against each other. By default each pair stands once, the better first.
     """
-    frame, order = _checked_fit(fit).pairwise(level=level, interval=interval), fit.prob_best().index
+    frame, order = checked_fit(fit).pairwise(level=level, interval=interval), fit.prob_best().index
     first, second = (order.get_indexer(frame.index.get_level_values(end)) for end in (0, 1))
     if control is not None:
         check_choice("control", control, list(order))
@@ -252,7 +252,7 @@ def proportions(
     return render_table(frame, replace(table, header=header), caption, format, label, width)
 
 
-def _checked_fit(fit: "Fit") -> "Fit":
+def checked_fit(fit: "Fit") -> "Fit":
     from bayesrank.posterior.fit import Fit
 
     if not isinstance(fit, Fit):

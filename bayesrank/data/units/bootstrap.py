@@ -74,27 +74,28 @@ class Means:
         with np.errstate(invalid="ignore"):
             return np.asarray(sums[:, :n_quantities] / sums[:, n_quantities:])
 
-    def cautious_draws(
-        self, ends: Floats, rng: np.random.Generator, n_draws: int = DRAWS, each: float = 0.5
-    ) -> Floats:
-        """`draws` that hold in small samples too.
+    def padded(self, ends: Floats, each: float = 0.5) -> "Means":
+        """With an imagined unit of weight `each` at both `ends`, of shape (2, quantity).
 
-        The plain bootstrap is too sure of a few units, and certain of what it never saw. So every
-        quantity gets an imagined unit of weight `each` at both of its `ends`, which have the shape
-        (2, quantity), and the spread is made as uncertain as in a t-test.
+        Without them the bootstrap is certain that what it never saw cannot happen.
         """
         totals, sizes, k = sparse.csr_array(self.totals), self.sizes, self.totals.shape[1]
-        size = self.copies @ sizes
-        typical = self.copies @ (sizes * sizes) / size
+        typical = self.copies @ (sizes * sizes) / (self.copies @ sizes)
         if sizes.shape[1] == 1:
             sizes = sparse.csr_array(sizes) @ sparse.csr_array(np.ones((1, k)))
         imagined = sparse.vstack([sparse.diags_array(typical * np.ones(k))] * 2, format="csr")
-        padded = Means(
+        return Means(
             sparse.vstack([totals, imagined * ends.reshape(-1, 1)], format="csr"),
             sparse.vstack([sparse.csr_array(sizes), imagined], format="csr"),
             np.append(self.copies, np.full(2 * k, each)),
         )
-        centre, n = padded.observed, size / typical
+
+    def cautious_draws(
+        self, ends: Floats, rng: np.random.Generator, n_draws: int = DRAWS, each: float = 0.5
+    ) -> Floats:
+        """Draws for values without bounds: `padded`, with a spread as uncertain as in a t-test."""
+        padded, sizes = self.padded(ends, each), self.sizes
+        centre, n = padded.observed, (self.copies @ sizes) ** 2 / (self.copies @ (sizes * sizes))
         deviations = padded.draws(rng, n_draws) - centre
         widening = np.sqrt((n + 1) * (n + 2) / n / rng.chisquare(n, (n_draws, len(n))))
         return np.asarray(centre + deviations * widening)
@@ -117,6 +118,26 @@ class Means:
             least = _NOTABLE_SHARE * (self.copies @ squares)
             notable.append(squares.row[squares.data > np.atleast_1d(least)[squares.col]])
         return np.union1d(*notable)
+
+
+def contrast_draws(
+    table: Floats,
+    copies: Floats,
+    weight: Floats,
+    step: float,
+    rng: np.random.Generator,
+    n_draws: int = DRAWS,
+) -> Floats:
+    """Cautious draws of the means of a table's columns, of which only the differences hold.
+
+    Each difference gets one imagined unit in all, as far out as any seen, and at least `step`.
+    """
+    mean, k = np.average(table, axis=0, weights=copies * weight), table.shape[1]
+    # What all columns share in a unit cancels in every comparison.
+    residual = table - mean - (table - mean).mean(axis=1, keepdims=True)
+    reach = np.maximum(np.abs(residual).max(axis=0) * k / (k - 1), step)
+    means = Means(residual * weight[:, None], weight[:, None], copies)
+    return np.asarray(mean + means.cautious_draws(np.array([reach, -reach]), rng, n_draws, 0.25))
 
 
 def share_interval(

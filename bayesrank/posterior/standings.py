@@ -1,0 +1,50 @@
+"""Ranks, their intervals and tiers, from joint draws of anything of which more is better."""
+
+import numpy as np
+
+from bayesrank._core.arrays import Bools, Floats, Ints
+from bayesrank.data.tie_rule import RELATIVE_PRECISION
+
+
+def ahead(values: Floats) -> Bools:
+    """Cell (i, j) says whether i has more than j, beyond rounding."""
+    size = np.maximum(np.abs(values[:, None]), np.abs(values))
+    return np.asarray(values[:, None] - values > RELATIVE_PRECISION * size)
+
+
+def rank_ends(values: Floats, draws: Floats, level: float, simultaneous: bool) -> tuple[Ints, Ints]:
+    """The best and the worst rank: one past those surely ahead, and one short of those behind.
+
+    A lead is sure if it exceeds a band that holds all of an algorithm's differences from the
+    others at once, or with `simultaneous` those of all pairs (Mogstad, Romano, Shaikh and Wilhelm,
+    2024). Quantiles of the drawn ranks are narrower, but miss where algorithms are close.
+    """
+    centre, k = draws.mean(axis=0), len(values)
+    scale = max(np.abs(draws - centre).max(), 1e-300)
+    errors = np.ascontiguousarray((draws - centre).T / scale)
+    leads, largest = np.empty((k, k)), np.empty(errors.shape)
+    for own in range(k):
+        gaps = np.abs(errors[own] - errors)
+        # The fourth moment follows the tails, so that rivals with few data do not set the band.
+        spread = np.maximum(np.square(gaps * gaps).mean(axis=1) ** 0.25, 1e-300)
+        leads[own] = (centre[own] - centre) / scale / spread
+        largest[own] = (gaps / spread[:, None]).max(axis=0)
+    bound = np.quantile(largest.max(axis=0) if simultaneous else largest, level, axis=-1)
+    sure, before = np.abs(leads) > np.reshape(bound, (-1, 1)), ahead(values)
+    n_ahead, n_behind = (sure & (leads < 0) & before.T), (sure & (leads > 0) & before)
+    return 1 + n_ahead.sum(axis=1), k - n_behind.sum(axis=1)
+
+
+def tiers(rank: Ints, best_rank: Ints) -> Ints:
+    """Going down, a tier ends before the first whose interval misses the tier's opening rank.
+
+    Those of equal rank stay together.
+
+    >>> tiers(np.array([1, 2, 3, 4, 5]), np.array([1, 1, 2, 3, 4])).tolist()
+    [1, 1, 2, 2, 3]
+    """
+    openings = [1]
+    for own in np.unique(rank):
+        if best_rank[rank == own].min() > openings[-1]:
+            openings.append(own)
+    return np.searchsorted(openings, rank, side="right")
