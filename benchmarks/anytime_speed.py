@@ -23,9 +23,9 @@ N_INSTANCES, N_ALGORITHMS = 30, 8
 EFFORTS = np.geomspace(10, 1e6, 50)
 
 
-def simulated(rng):
+def simulated(rng, n_instances=N_INSTANCES):
     """Fresh rankings at every effort, from weights whose order slowly reverses."""
-    shape = (N_INSTANCES, N_ALGORITHMS, len(EFFORTS))
+    shape = (n_instances, N_ALGORITHMS, len(EFFORTS))
     instance, algorithm, moment = np.indices(shape).reshape(3, -1)
     log_weights = np.outer(np.linspace(0, -3, N_ALGORITHMS), np.linspace(1, -1, len(EFFORTS)))
     return results_from_traces(
