@@ -11,7 +11,7 @@ from bayesrank._core.notes import Note, advised
 from bayesrank.baselines.arrays.corrections import Correction
 from bayesrank.baselines.pairs.post_hoc import PostHocResult, posthoc
 from bayesrank.posterior.fit import Fit, state_of
-from bayesrank.posterior.frames import share_error
+from bayesrank.posterior.frames import pair_probabilities, share_error
 
 # Kinds of note.
 AGREEMENT, FIT_WARNING = "agreement", "warning of the fit"
@@ -143,7 +143,8 @@ def compare(
 
 def _pairs(fit: Fit, classical: PostHocResult, threshold: float) -> pd.DataFrame:
     tests = classical.pairs
-    posterior = fit.pairwise().reindex(tests.index).rename_axis(tests.index.names)
+    posterior = pair_probabilities(state_of(fit), fit.diagnostics)
+    posterior = posterior.reindex(tests.index).rename_axis(tests.index.names)
     first, second = (classical.mean_ranks.reindex(tests.index.get_level_values(e)) for e in (0, 1))
     gap, stronger = second.to_numpy() - first.to_numpy(), posterior["prob_stronger"].to_numpy()
     believed = np.select([stronger >= threshold, 1 - stronger >= threshold], _DECIDED, "undecided")

@@ -1,5 +1,6 @@
 """The summary and the pairwise table, with the algorithms best first."""
 
+from dataclasses import replace
 from itertools import chain
 
 import numpy as np
@@ -12,7 +13,10 @@ from bayesrank.data.units.bootstrap import DRAWS
 from bayesrank.posterior import model_free, observed, strength
 from bayesrank.posterior.diagnostics import Diagnostics
 from bayesrank.posterior.estimate import IntervalKind, check_interval, credible_interval, describe
+from bayesrank.posterior.mixture import Mixture
 from bayesrank.posterior.state import FitState
+
+_DRAWS_FOR_DIGITS = 200
 
 
 def joined_draws(state: FitState, variable: str = "log_weights") -> Floats:
@@ -105,7 +109,7 @@ def pairwise_frame(
 ) -> pd.DataFrame:
     """See `Fit.pairwise`."""
     check_interval(level, interval)
-    beats, sd, low, high = _beat_matrices(state, level, interval)
+    beats, sd, low, high = _beat_matrices(state.mixture, level, interval)
     stronger = strength.prob_stronger(joined_draws(state))
     wins, ties = observed.wins_and_ties(state.rankings)
     counts = observed.whole_if_possible(np.stack([wins, ties, wins.T]))
@@ -120,6 +124,27 @@ def pairwise_frame(
             zip(rate_names, model_free.win_rates(state.rankings, wins, ties, level), strict=True)
         ),
     }
+    frame = _by_pair(state, diagnostics, matrices, sd, ["prob_beats", "ci_low", "ci_high"])
+    return mark(frame, shares=rate_names, counts=["wins", "ties", "losses"])
+
+
+def pair_probabilities(state: FitState, diagnostics: Diagnostics) -> pd.DataFrame:
+    """`prob_beats` and `prob_stronger` of the pairwise table, without its costly intervals."""
+    mixture = state.mixture
+    few = {name: draws[mixture.spaced(_DRAWS_FOR_DIGITS)] for name, draws in mixture.draws.items()}
+    sd = _beat_matrices(replace(mixture, draws=few), 0.5, "equal-tailed")[1]
+    stronger = strength.prob_stronger(joined_draws(state))
+    matrices = {"prob_beats": mixture.mean_beats, "prob_stronger": stronger}
+    return _by_pair(state, diagnostics, matrices, sd, ["prob_beats"])
+
+
+def _by_pair(
+    state: FitState,
+    diagnostics: Diagnostics,
+    matrices: dict[str, Floats],
+    sd_of_beats: Floats,
+    of_beats: list[str],
+) -> pd.DataFrame:
     order = best_first(state)
     rows, columns = np.nonzero(~np.eye(len(order), dtype=bool))
     names = algorithm_index(state)[order]
@@ -127,19 +152,19 @@ def pairwise_frame(
         {name: matrix[order[rows], order[columns]] for name, matrix in matrices.items()},
         index=pd.MultiIndex([names, names], [rows, columns], names=["algorithm", "opponent"]),
     )
-    error = float(sd.max() / np.sqrt(diagnostics.algorithms["ess_bulk"].median()))
-    mark(frame, probabilities=["prob_beats", "ci_low", "ci_high"], shares=rate_names, mcse=error)
-    errors = {"prob_stronger": share_error(stronger, diagnostics)}
-    return mark(frame, probabilities=errors, counts=["wins", "ties", "losses"], mcse=errors)
+    error = sd_of_beats.max() / np.sqrt(diagnostics.algorithms["ess_bulk"].median())
+    errors = dict.fromkeys(of_beats, error)
+    errors["prob_stronger"] = share_error(matrices["prob_stronger"], diagnostics)
+    return mark(frame, probabilities=errors, mcse=errors)
 
 
-def _beat_matrices(state: FitState, level: float, interval: IntervalKind) -> Floats:
+def _beat_matrices(mixture: Mixture, level: float, interval: IntervalKind) -> Floats:
     """The mean, sd and interval of the chance that i beats j, as four matrices."""
-    n_algorithms = len(state.evidence.results.algorithms)
+    n_algorithms = len(mixture.model.algorithms)
     matrices = np.zeros((4, n_algorithms, n_algorithms))
-    batches = spans(n_algorithms - 1, n_algorithms * state.mixture.n_draws, 2**23)
+    batches = spans(n_algorithms - 1, n_algorithms * mixture.n_draws, 2**23)
     firsts = (range(batch.start, batch.stop) for batch in batches)
-    for first, draws in enumerate(chain.from_iterable(map(state.mixture.prob_beats, firsts))):
+    for first, draws in enumerate(chain.from_iterable(map(mixture.prob_beats, firsts))):
         later = slice(first + 1, None)
         mean, sd = draws.mean(axis=1), draws.std(axis=1)
         low, high = credible_interval(np.sort(draws, axis=1), level, interval)

@@ -92,19 +92,21 @@ class Mixture:
         return [np.concatenate(each, axis=1) for each in zip(*by_block, strict=True)]
 
     @cached_property
+    def mean_beats(self) -> Floats:
+        """Cell (i, j) is the posterior mean of the chance that i beats j."""
+        k = len(self.model.algorithms)
+        above = np.zeros((k, k))
+        for block in self.blocks():
+            rows = block.reshape(len(block), -1, k)
+            chances = np.tile(self.shares / self.n_draws, block.shape[1])
+            for first, beats in enumerate(self.model.family.prob_beats(rows, range(k - 1))):
+                above[first, first + 1 :] += beats @ chances
+        return np.asarray(np.clip(above + np.tril(1 - above.T, -1), 0, 1))
+
+    @property
     def expected_ranks(self) -> Floats:
         """One plus the number of algorithms expected to beat each."""
-        ranks = np.ones(len(self.model.algorithms))
-        for block in self.blocks():
-            rows = block.reshape(len(block), -1, len(ranks))
-            chances = np.tile(self.shares / self.n_draws, block.shape[1])
-            for first, beats in enumerate(
-                self.model.family.prob_beats(rows, range(len(ranks) - 1))
-            ):
-                means = beats @ chances
-                ranks[first + 1 :] += means
-                ranks[first] += (chances.sum() - means).sum()
-        return ranks
+        return np.asarray(1 + self.mean_beats.sum(axis=0))
 
     def prob_order(self, order: list[int], places: int) -> Floats:
         """Per draw, the chance that the first `places` of `order` lead its rest."""

@@ -17,7 +17,8 @@ def prob_strongest(log_weights: Floats) -> Floats:
 
 def prob_stronger(log_weights: Floats) -> Floats:
     """Cell (i, j) is the share of draws in which weight i exceeds weight j."""
-    return np.array([(column[:, None] > log_weights).mean(axis=0) for column in log_weights.T])
+    columns = np.ascontiguousarray(log_weights.T)
+    return np.array([np.count_nonzero(own > columns, axis=1) for own in columns]) / len(log_weights)
 
 
 def strength_rank_probabilities(log_weights: Floats) -> Floats:

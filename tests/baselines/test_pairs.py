@@ -195,3 +195,19 @@ def test_a_bootstrap_verdict_without_variation_is_doubted(study):
 def test_the_remedy_for_a_bad_alpha_is_a_usual_one(study):
     with pytest.raises(ValueError, match=r"such as 0\.05"):
         baselines.pairwise(study(np.array([[1, 2], [5, 6]]), higher=False), alpha=5)
+
+
+@pytest.mark.filterwarnings("ignore::bayesrank.DataWarning")
+def test_many_pairs_with_gaps_and_ties_agree_with_scipy(study):
+    rng = np.random.default_rng(2)
+    scores = rng.integers(0, 9, (200, 22)).astype(float)  # more than one batch of pairs
+    scores[rng.random(scores.shape) < 0.2] = np.nan
+    scores[:100, 0] = scores[100:, 1] = np.nan
+    table = pairwise(study(scores), correction="none")
+    assert table.loc[("a", "b"), ["n", "method", "verdict"]].tolist() == [0, "none", "untested"]
+    for (first, second), row in table.iloc[1:].iterrows():
+        gains = scores[:, ord(second) - 97] - scores[:, ord(first) - 97]
+        gains = gains[~np.isnan(gains)]
+        assert (row["n"], row["wins"]) == (len(gains), (gains > 0).sum())
+        if row["method"] == "asymptotic":
+            assert row["pvalue"] == pytest.approx(stats.wilcoxon(gains, method="approx").pvalue)

@@ -66,9 +66,11 @@ class Differences:
         return float(self.magnitude[self.values != 0].max(initial=0.0))
 
     def signed_ranks(self) -> Floats:
-        """The rank of each difference's size among those that are not 0, with its sign."""
+        """The rank of each difference's size among its row's that are not 0, with its sign."""
         signs, differ = np.sign(self.values), self.values != 0
-        signs[differ] *= mid_ranks(np.abs(self.values[differ]), self.magnitude[differ])
+        row = np.nonzero(np.atleast_2d(differ))[0]
+        sizes = np.abs(self.values[differ])
+        signs[differ] *= sort_into_places(row, sizes, magnitude=self.magnitude[differ]).mid_ranks()
         return np.asarray(signs)
 
 

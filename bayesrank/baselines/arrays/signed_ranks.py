@@ -1,10 +1,10 @@
 """Paired tests that need no mean: Wilcoxon's signed ranks, and signs."""
 
 from functools import lru_cache
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from scipy import special
 
 from bayesrank._core.arrays import Floats
@@ -62,29 +62,40 @@ def signed_rank_test(
     differences: Differences, alternative: Alternative, method: str = "auto"
 ) -> TestResult:
     """See `wilcoxon`."""
-    check_choice("method", method, ("auto", "exact", "asymptotic"))
-    signed = differences.signed_ranks()
-    ranks = np.abs(signed[signed != 0])
-    n = len(ranks)
-    total, positive = n * (n + 1) / 2, float(signed[signed > 0].sum())
-    exact = method == "exact" or n == 0 or (method == "auto" and n <= EXACT_BY_DEFAULT)
-    if exact:
-        at_most = _signed_rank_cdf(tuple(np.sort(2 * ranks).astype(int).tolist()))
-        less, greater = at_most[int(2 * positive)], at_most[int(2 * (total - positive))]
-    else:
-        z = (positive - total / 2) / np.sqrt(ranks @ ranks / 4)
-        less, greater = special.ndtr(z), special.ndtr(-z)
+    n, columns = len(differences.values), signed_rank_tests(differences, alternative, method)
     return TestResult(
         test="Wilcoxon signed-rank",
-        statistic=positive,
-        pvalue=pvalue_from_tails(less, greater, alternative),
         alternative=alternative,
-        sizes=(len(signed), len(signed)),
-        method="exact" if exact else "asymptotic",
-        effect_size=(2 * positive - total) / total if n else 0.0,
+        sizes=(n, n),
         effect_name="rank-biserial correlation",
-        notes=_notes_on_ties(len(signed) - n, len(signed)),
+        notes=_notes_on_ties(int((differences.values == 0).sum()), n),
+        **{name: column.item() for name, column in columns.items()},
     )
+
+
+def signed_rank_tests(
+    differences: Differences, alternative: Alternative, method: str = "auto"
+) -> dict[str, NDArray[Any]]:
+    """The `statistic`, `effect_size`, `method` and `pvalue` of each row of differences."""
+    check_choice("method", method, ("auto", "exact", "asymptotic"))
+    signed = np.atleast_2d(differences.signed_ranks())
+    n = np.count_nonzero(signed, axis=1)
+    total, positive = n * (n + 1) / 2, np.maximum(signed, 0).sum(axis=1)
+    z = (positive - total / 2) / np.sqrt(np.maximum((signed**2).sum(axis=1), 1) / 4)
+    less, greater = special.ndtr(z), special.ndtr(-z)
+    exact = n <= {"exact": np.inf, "auto": EXACT_BY_DEFAULT, "asymptotic": 0}[method]
+    doubled = np.sort(2 * np.abs(signed[exact])).astype(int)
+    for row, ranks in zip(np.flatnonzero(exact), doubled.tolist(), strict=True):
+        at_most = _signed_rank_cdf(tuple(ranks[len(ranks) - n[row] :]))
+        less[row] = at_most[int(2 * positive[row])]
+        greater[row] = at_most[int(2 * (total[row] - positive[row]))]
+    tails = zip(less.tolist(), greater.tolist(), strict=True)
+    return {
+        "statistic": positive,
+        "effect_size": (2 * positive - total) / np.maximum(total, 1),
+        "method": np.where(exact, "exact", "asymptotic"),
+        "pvalue": np.array([pvalue_from_tails(*each, alternative) for each in tails]),
+    }
 
 
 @lru_cache(maxsize=16)

@@ -153,6 +153,11 @@ class Blocks:
     def advantages(self, first: int, second: int) -> Differences:
         """By how much `first` beats `second` in the rows that both have; infinite by failures."""
         both = self.ran[:, first] & self.ran[:, second]
+        whole = self.all_advantages(first, second)
+        return Differences(values=whole.values[both], magnitude=whole.magnitude[both])
+
+    def all_advantages(self, first: int | Ints, second: int | Ints) -> Differences:
+        """The same for any number of pairs, as (pair, unit), and 0 where either did not run."""
         inputs = np.maximum(self._input_size[:, first], self._input_size[:, second])
         slack = RELATIVE_PRECISION * np.maximum(self.magnitude[:, first], self.magnitude[:, second])
         if self.tolerance:
@@ -162,7 +167,8 @@ class Blocks:
             values = self.loss[:, second] - self.loss[:, first]
             values = np.where(np.abs(values) > slack, values, 0.0)
         values = np.where(more_failures == 0, values, np.copysign(np.inf, more_failures))
-        return Differences(values=values[both], magnitude=inputs[both])
+        both = self.ran[:, first] & self.ran[:, second]
+        return Differences(values=np.where(both, values, 0.0).T, magnitude=inputs.T)
 
     def reached(self, targets: Floats, columns: list[int] | slice = _ALL) -> Bools:
         """Which entries are at least as good as their instance's target."""

@@ -187,15 +187,11 @@ def tabulate_pairs(
     blocks: Blocks, test: PairTest, pairs: list[Pair], correction: Correction, alpha: float
 ) -> tuple[pd.DataFrame, TestResult | None]:
     """The table of one family of tests, and one of its outcomes, which names the test."""
-    test.check(blocks)
-    outcomes, counts = zip(*(test.run(blocks, *pair) for pair in pairs), strict=True)
-    table = pd.DataFrame(counts, index=pair_index(blocks, pairs))
-    for name in ("statistic", "effect_size", "method", "pvalue"):
-        blank = "none" if name == "method" else np.nan
-        table[name] = [getattr(outcome, name) if outcome else blank for outcome in outcomes]
+    table, outcome = test.tabulate(blocks, pairs)
+    table.index = pair_index(blocks, pairs)
     corrected = correct_among_tested(table["pvalue"].to_numpy(), correction)
     better = test.favours_first(table["effect_size"].to_numpy())
-    return with_verdicts(table, corrected, better, alpha), next(filter(None, outcomes), None)
+    return with_verdicts(table, corrected, better, alpha), outcome
 
 
 def pair_index(blocks: Blocks, pairs: list[Pair]) -> pd.MultiIndex:

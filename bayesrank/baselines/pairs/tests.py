@@ -5,14 +5,16 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
 
-from bayesrank._core.arrays import Bools, Floats
+from bayesrank._core.arrays import Bools, Floats, Ints, spans
 from bayesrank._core.errors import InputError
 from bayesrank.baselines.arrays.mean_tests import bootstrap_test, permutation_test
 from bayesrank.baselines.arrays.outcomes import Alternative, TestResult
 from bayesrank.baselines.arrays.rank_sums import rank_sum_test
 from bayesrank.baselines.arrays.rates import RATE_TESTS, mcnemar_test
-from bayesrank.baselines.arrays.signed_ranks import count_signs, signed_rank_test
+from bayesrank.baselines.arrays.signed_ranks import count_signs, signed_rank_test, signed_rank_tests
 from bayesrank.baselines.blocks.table import NO_WEIGHTS, Blocks
 from bayesrank.baselines.blocks.treatment import By, Treatment
 from bayesrank.data.results import Results
@@ -31,6 +33,7 @@ _OPTIONS = {
 }
 # The effect size at which neither is favoured, where that is not 0.
 _EVEN = {"mann-whitney": 0.5, "mcnemar": 0.5}
+_UNTESTED = {"statistic": np.nan, "effect_size": np.nan, "method": "none", "pvalue": np.nan}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,7 +67,29 @@ class PairTest:
         """Where the effect size speaks for the first of the pair."""
         return effect_size > _EVEN.get(self.key, 0.0)
 
-    def run(
+    def tabulate(
+        self, blocks: Blocks, pairs: list[tuple[int, int]]
+    ) -> tuple[pd.DataFrame, TestResult | None]:
+        """The counts and the outcome of each pair, and one outcome, which names the test."""
+        self.check(blocks)
+        if self.key == "wilcoxon":  # the default, so it meets the largest families
+            parts = (np.array(pairs[span]).T for span in spans(len(pairs), len(blocks.loss), 2**15))
+            table = pd.DataFrame(_joined([self._signed_ranks(blocks, *part) for part in parts]))
+            table.loc[table["n"] == 0, list(_UNTESTED)] = list(_UNTESTED.values())
+            return table, self._run(blocks, *pairs[int(table["n"].argmax())])[0]
+        outcomes, counts = zip(*(self._run(blocks, *pair) for pair in pairs), strict=True)
+        table = pd.DataFrame(counts)
+        for name, blank in _UNTESTED.items():
+            table[name] = [getattr(outcome, name) if outcome else blank for outcome in outcomes]
+        return table, next(filter(None, outcomes), None)
+
+    def _signed_ranks(self, blocks: Blocks, first: Ints, second: Ints) -> dict[str, NDArray[Any]]:
+        advantages = blocks.all_advantages(first, second)
+        n = (blocks.ran[:, first] & blocks.ran[:, second]).sum(axis=0)
+        tests = signed_rank_tests(advantages, self.alternative, **self.options)
+        return _wins_and_losses(advantages.values, n) | tests
+
+    def _run(
         self, blocks: Blocks, first: int, second: int
     ) -> tuple[TestResult | None, dict[str, int]]:
         """The outcome, or None where there is too little to test, and the counts behind it."""
@@ -75,9 +100,7 @@ class PairTest:
             return self._of_successes(blocks, [first, second], ran)
         if self.paired:
             advantages = blocks.advantages(first, second)
-            n, values = len(advantages.values), advantages.values
-            wins, losses = int(np.count_nonzero(values > 0)), int(np.count_nonzero(values < 0))
-            counts = {"n": n, "wins": wins, "ties": n - wins - losses, "losses": losses}
+            counts = _wins_and_losses(advantages.values, len(advantages.values))
         else:
             counts = {"n_first": int(ran[:, 0].sum()), "n_second": int(ran[:, 1].sum())}
         if ran.sum(axis=0).min() < (2 if self.key == "bootstrap" else 1):
@@ -116,6 +139,15 @@ class PairTest:
             both = int(reached.all(axis=1).sum())
             return mcnemar_test(a - both, b - both, alternative=self.alternative), counts
         return _rate_test(self.key, (a, n, b, m), self.alternative), counts
+
+
+def _wins_and_losses(advantages: Floats, n: int | Ints) -> dict[str, Any]:
+    wins, losses = (advantages > 0).sum(axis=-1), (advantages < 0).sum(axis=-1)
+    return {"n": n, "wins": wins, "ties": n - wins - losses, "losses": losses}
+
+
+def _joined(parts: list[dict[str, NDArray[Any]]]) -> dict[str, NDArray[Any]]:
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
 
 @lru_cache(maxsize=4096)  # the same counts recur from pair to pair
