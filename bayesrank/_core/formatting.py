@@ -256,6 +256,11 @@ def format_fixed(value: float, decimals: int, grouping: str = "") -> str:
     return MISSING if math.isnan(value) else f"{value:z{grouping}.{decimals}f}"
 
 
+def ranked_by(direction: str) -> str:
+    """The direction beside probabilities, where a bare "lower is better" would seem theirs."""
+    return f"ranked by score ({direction})"
+
+
 def counted(count: float, noun: str) -> str:
     """A number with its noun, such as "1 instance" or "1,200 runs"."""
     return f"{format_count(count)} {noun if count == 1 else plural(noun)}"

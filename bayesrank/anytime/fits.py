@@ -147,7 +147,7 @@ def _assembled(
     data = axis.dataset(
         {**variables, "solved_share": ("effort", solved)},
         method=(
-            f"The probability of ranking first on a new {evidence}, from a Plackett-Luce fit at "
+            f"The probability of ranking first on a new {evidence}, from a fit of the model at "
             f"each effort, with a pointwise {format_percent(level)} credible band."
         ),
         evidence=evidence,

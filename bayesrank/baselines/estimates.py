@@ -65,8 +65,8 @@ def describe(
     return describe_strata(treatment.blocks(read(results), by))
 
 
-def describe_strata(strata: dict[str, Blocks]) -> pd.DataFrame:
-    """See `describe`."""
+def describe_strata(strata: dict[str, Blocks], *, warns: bool = True) -> pd.DataFrame:
+    """See `describe`. A caller that prints the notes, or no means, has no use for the warning."""
     frames = {label: _statistics(blocks) for label, blocks in strata.items()}
     sample = next(iter(strata.values()))
     reversals = [
@@ -79,7 +79,8 @@ def describe_strata(strata: dict[str, Blocks]) -> pd.DataFrame:
         rest = len(reversals) - _REVERSALS_SPELT_OUT
         named = reversals[:_REVERSALS_SPELT_OUT] + [f"and {rest:,} more"] * (rest > 0)
         notes.append(f"Means and mean ranks disagree: {'; '.join(named)}.")
-        warn(notes[-1])
+        if warns:
+            warn(notes[-1])
     ranked = "" if sample.compares_in_rows else " Ranks are among all runs."
     return stacked(frames, f"Scores, best mean rank first. {sample.description}{ranked}", notes)
 

@@ -18,7 +18,7 @@ from bayesrank.data.thresholds import zeroed
 from bayesrank.plots import rows
 from bayesrank.plots.arguments import Drawing, check_kind, select, with_shared_options
 from bayesrank.plots.panels import Sheet
-from bayesrank.plots.text_metrics import capitalised
+from bayesrank.plots.text_metrics import score_label
 from bayesrank.plots.theme import MUTED
 from bayesrank.plots.ticks import NEAR_ZERO, fit_limits, off_scale
 
@@ -62,13 +62,16 @@ def scores(
         raise InputError("The direction differs by instance. Normalise the scores first.")
     results, rounding = zeroed(results, zero_below)
     strata = Treatment(combine_runs, missing, tolerance).blocks(results, by)
-    tables = {label: describe_strata({WHOLE_STUDY: blocks}) for label, blocks in strata.items()}
+    tables = {
+        label: describe_strata({WHOLE_STUDY: blocks}, warns=False)
+        for label, blocks in strata.items()
+    }
     chosen = select(_best_first(tables), drawing, study=results.algorithms)
     sheet = Sheet.open(drawing, chosen, wide=len(strata) > 1)
     panels = rows.stratum_panels(sheet, list(strata))
     for panel, (label, blocks) in zip(panels, strata.items(), strict=True):
         _draw(sheet, panel, blocks, tables[label].reindex(chosen.names), log)
-    sheet.label_all(x=f"{capitalised(results.reading.score_name)} ({results.direction})")
+    sheet.label_all(x=score_label(results.reading.score_name, results.direction))
     note = f"{blocks.description}{rounding} Whiskers reach {_REACH:g} interquartile ranges at most."
     if any(panel.get_xscale() == "symlog" for panel in panels):
         note += NEAR_ZERO

@@ -7,12 +7,13 @@ import xarray as xr
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 
-from bayesrank._core.formatting import format_percent
+from bayesrank._core.formatting import format_percent, joined, ranked_by
+from bayesrank.anytime.best_curves import SURE
 from bayesrank.plots import curves, rows
 from bayesrank.plots.arguments import Drawing, check_kind, select, with_shared_options
 from bayesrank.plots.effort import mark_changes
 from bayesrank.plots.panels import Sheet
-from bayesrank.plots.posterior import weight_label
+from bayesrank.plots.posterior import WEIGHT_LABEL
 from bayesrank.plots.text_metrics import capitalised
 from bayesrank.plots.ticks import number_axis, set_scale
 from bayesrank.posterior.estimate import IntervalKind, interval_text
@@ -52,9 +53,12 @@ def strata(
         rows.value_axis(sheet, panel)
         rows.weight_limits(panel, table)
         rows.draw_intervals(panel, table.loc[label].loc[names], styles, stacked=sheet.n_rows)
-    sheet.label_all(x=weight_label(fit))
-    model = "Independent fits" if fit.settings.independent else "One hierarchical fit"
-    note = f"{model} of the strata of {', '.join(fit.settings.by)}; {fit.results.direction}."
+    sheet.label_all(x=WEIGHT_LABEL)
+    how = "each alone" if fit.settings.independent else "together in one hierarchical model"
+    note = (
+        f"Probabilities are on a new {fit.unit}, {ranked_by(fit.results.direction)}. The strata of "
+        f"{joined(fit.settings.by)} were fitted {how}."
+    )
     key = rows.interval_key(interval_text(level, interval), table)
     return sheet.finish(height=rows.label_rows(sheet), note=note, key=key)
 
@@ -70,6 +74,8 @@ def covariate(
     **drawing: Unpack[Drawing],
 ) -> Axes:
     """The probability of ranking first along a covariate, with its band and changes of leader.
+
+    A change is marked if it lies within the range seen with a probability of at least 0.95.
 
     Where the covariate takes at most 20 values, the markers are the observed win shares of the
     instances that the curve is about. So other covariates get a panel for each of their values, if
@@ -107,15 +113,15 @@ def covariate(
     for ax, part in zip(panels, parts, strict=True):
         ax.set_ylim(-0.03 * top, top)
         changes = part.leader_changes(covariate, level=level)
-        spans = changes.loc[~changes["extrapolated"].astype(bool), ["ci_low", "ci_high"]]
+        spans = changes.loc[changes["prob_change"] >= SURE, ["ci_low", "ci_high"]]
         label = f"Change of leader ({format_percent(level)})"
         ((strip, _),) = mark_changes(ax, spans.clip(*ax.get_xlim()), label)
         key |= {label: strip} if len(spans) else {}
     held = f", at {curve.attrs['held']}" * bool(curve.attrs["held"] and len(parts) == 1)
-    note = f"On a new {fit.unit}{held}; {curve.attrs['direction']}."
+    note = f"Probabilities are on a new {fit.unit}{held}, {ranked_by(curve.attrs['direction'])}."
     note += f" Bands are {interval_text(level, interval)}s.{remark}"
     note += " Markers are the observed win shares." * marked
-    sheet.label_all(x=capitalised(curve.attrs["covariate"]), y="Probability of ranking first")
+    sheet.label_all(x=capitalised(curve.attrs["covariate"]), y=WEIGHT_LABEL)
     height = curves.curve_height(sheet) / sheet.n_columns**0.4
     return sheet.finish(height=height, note=note, key=[(mark, text) for text, mark in key.items()])
 

@@ -30,7 +30,8 @@ from bayesrank.plots.curves import (
 )
 from bayesrank.plots.footer import Key, sentences_of
 from bayesrank.plots.panels import Sheet, check_panel_count
-from bayesrank.plots.text_metrics import capitalised
+from bayesrank.plots.posterior import WEIGHT_LABEL
+from bayesrank.plots.text_metrics import score_label
 from bayesrank.plots.theme import MUTED
 from bayesrank.plots.ticks import NEAR_ZERO, set_scale
 
@@ -175,7 +176,7 @@ def prob_best_curves(
     if len(changes):
         key = [*key, *mark_changes(sheet.ax, changes[["effort_low", "effort_high"]])]
         note += f" A leader is the strongest with a probability of {format_percent(SURE)} or more."
-    sheet.label_all(x=effort_label(data.attrs["unit"]), y="Probability of ranking first")
+    sheet.label_all(x=effort_label(data.attrs["unit"]), y=WEIGHT_LABEL)
     return sheet.finish(height=curve_height(sheet), note=note, key=key)
 
 
@@ -210,8 +211,8 @@ def effort_label(unit: str) -> str:
 def note_on(curves: xr.Dataset) -> str:
     """What the curves are, and the scores behind them. The axis names the effort."""
     about = curves.attrs
-    scores = about["normalisation"] or about["score_name"]
-    return f"{sentences_of(about['method'])[0]} Scores: {scores}; {about['direction']}."
+    scores = f"the {about['normalisation']}" if about["normalisation"] else about["score_name"]
+    return f"{sentences_of(about['method'])[0]} The measure is {scores} ({about['direction']})."
 
 
 def mark_changes(ax: Axes, spans: pd.DataFrame, label: str = "Change of leader") -> Key:
@@ -239,7 +240,7 @@ def _final_merit(curves: xr.Dataset) -> pd.Series:
 
 def _score_label(curves: xr.Dataset) -> str:
     about = curves.attrs
-    return f"{capitalised(about['statistic'])} {about['score_name']} ({about['direction']})"
+    return score_label(f"{about['statistic']} {about['score_name']}", about["direction"])
 
 
 def _scale_scores(ax: Axes, curves: xr.Dataset, log: bool | None) -> None:

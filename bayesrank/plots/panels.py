@@ -144,7 +144,10 @@ class Sheet:
     def label_all(self, *, x: str, y: str = "") -> None:
         """Name the axes that all panels share: once below them, and once to their left."""
         last_row = self.panels[(self.n_rows - 1) * self.n_columns :]
-        self.label(last_row[min((self.n_columns - 1) // 2, len(last_row) - 1)], x=x)
+        middle = last_row[min((self.n_columns - 1) // 2, len(last_row) - 1)]
+        self.label(middle, x=x)
+        if len(last_row) == self.n_columns and self.n_columns % 2 == 0:
+            middle.xaxis.label.set_x(1)
         self.label(self.panels[(self.n_rows - 1) // 2 * self.n_columns], y=y)
 
     def finish(self, *, height: float, note: str, key: Key = ()) -> Axes:
@@ -182,7 +185,8 @@ class Sheet:
             return tall * (3 if self.n_rows > 2 else 1)
         lone = sum(bool(panel.get_xlabel()) for panel in self.panels) == 1
         if self.elastic and lone and text is ax.xaxis.label:
-            centre = float(ax.get_position().intervalx.mean())
+            box = ax.get_position()
+            centre = box.x0 + text.get_position()[0] * box.width
             return 2 * (self.width * min(centre, 1 - centre) - MARGIN)
         return size_of(ax)[0]
 

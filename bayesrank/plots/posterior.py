@@ -9,6 +9,7 @@ from matplotlib.patches import Patch
 from scipy.ndimage import gaussian_filter1d
 
 from bayesrank._core.arrays import Floats
+from bayesrank._core.formatting import ranked_by
 from bayesrank.plots import rows
 from bayesrank.plots.arguments import Drawing, check_kind, select, with_shared_options
 from bayesrank.plots.panels import Sheet
@@ -16,6 +17,7 @@ from bayesrank.plots.theme import FAINT, MUTED
 from bayesrank.posterior.estimate import IntervalKind, interval_text
 from bayesrank.posterior.fit import Fit, state_of
 
+WEIGHT_LABEL = "Probability of ranking first"
 _DENSITY_BINS = 160
 
 
@@ -99,9 +101,10 @@ def weight_densities(fit: Fit, *, log: bool = False, **drawing: Unpack[Drawing])
     return sheet.finish(height=height, note=note, key=key)
 
 
-def weight_label(fit: Fit) -> str:
-    """What a weight means."""
-    return f"Probability of ranking first on a new {fit.unit}"
+def fit_note(fit: Fit) -> str:
+    """The fit's caption, to follow another sentence."""
+    direction = fit.results.direction
+    return f"Based on {fit.caption()}".replace(f"; {direction}", f", {ranked_by(direction)}", 1)
 
 
 def _open(
@@ -112,9 +115,9 @@ def _open(
     summary = summary.loc[sheet.chosen.names]
     rows.value_axis(sheet, sheet.ax, log=log)
     rows.weight_limits(sheet.ax, summary)
-    sheet.label(sheet.ax, x=weight_label(fit))
+    sheet.label(sheet.ax, x=WEIGHT_LABEL)
     unseen = log and (summary["win_share"] == 0).any()
-    return sheet, summary, fit.caption() + " Win shares of 0 lie off the scale." * bool(unseen)
+    return sheet, summary, fit_note(fit) + " Win shares of 0 lie off the scale." * bool(unseen)
 
 
 def _smoothed(draws: Floats) -> tuple[Floats, Floats]:

@@ -27,14 +27,19 @@ _SHADE_OF_VERDICT = {"better": 1.0, "worse": 1.0, "undecided": 0.2, "untested": 
 
 
 def drawable_groups(test: PostHocResult) -> Groups | None:
-    """Each group's positions among the mean ranks, or None if there are too many to draw."""
+    """Each group's positions among the mean ranks, or None if there are too many to draw.
+
+    A control has one group, of itself and all that are not told apart from it.
+    """
     try:
         groups = test.groups
     except InputError:  # too many even to list
         return None
+    if test.control is not None and groups:
+        groups = (tuple({name for group in groups for name in group}),)
     if len(groups) > MOST_GROUPS:
         return None
-    return [test.mean_ranks.index.get_indexer(list(group)).tolist() for group in groups]
+    return [sorted(test.mean_ranks.index.get_indexer(list(group)).tolist()) for group in groups]
 
 
 def draw_groups(
@@ -91,6 +96,8 @@ def note_on(test: PostHocResult, groups: Groups | None) -> str:
         meaning = "There are too many groups to draw"
     elif groups:
         meaning = "Dots on one bar are not told apart"
+        if test.control is not None:
+            meaning = f"Dots mark {test.control} and the algorithms that are not told apart from it"
     else:
         meaning = "Every pair that was tested differs"
     against = f", against {test.control} only" if test.control else ""

@@ -15,7 +15,7 @@ from bayesrank.plots import rows
 from bayesrank.plots.arguments import Colouring, check_kind, select, with_shared_options
 from bayesrank.plots.footer import Key
 from bayesrank.plots.panels import Sheet
-from bayesrank.plots.posterior import weight_label
+from bayesrank.plots.posterior import WEIGHT_LABEL
 from bayesrank.plots.theme import MUTED
 from bayesrank.posterior.estimate import IntervalKind, interval_text
 from bayesrank.posterior.fit import Fit
@@ -67,7 +67,7 @@ def comparison(
     sheet.label(left, x="Mean rank (1 is best)")
     if groups is None:
         sheet.label(between[0], x="Opponent, by its row")
-    sheet.label(right, x=weight_label(fit))
+    sheet.label(right, x=WEIGHT_LABEL)
     note = f"{grouping.note_on(test, groups)} Posterior: {fit.caption()}"
     return sheet.finish(height=height, note=note, key=key)
 

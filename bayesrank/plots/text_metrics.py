@@ -42,6 +42,15 @@ def make_literal(text: Text) -> None:
     text.set(parse_math=False, usetex=False, fontfamily=families())
 
 
+def score_label(name: str, direction: str) -> str:
+    """The name of an axis of scores.
+
+    >>> score_label("deviation (%)", "lower is better")
+    'Deviation (%, lower is better)'
+    """
+    return f"{capitalised(name)} ({direction})".replace("(%) (", "(%, ")
+
+
 def capitalised(words: str) -> str:
     """Words that open a label. Only a plain lower-case word changes: "pH" and "f1" are names."""
     first = words.split(" ")[0]

@@ -127,6 +127,7 @@ def compose(
             beside=None if beside is None else found(fit=beside),
         )
     title = choices.title or naming.title(results, choices.control, part)
+    paper_title = choices.title or naming.title(results, choices.control, part, by_file=False)
     results = naming.with_plain_measure(results)
     if choices.curves and results.traces is not None and (findings is None or findings.observed):
         done = _SHARE_OF_CURVES
@@ -152,6 +153,7 @@ def compose(
     n_instances = results.data["count"].values.sum()
     return Document(
         title=title,
+        paper_title=paper_title,
         subtitle=(
             f"{counted(len(results.algorithms), 'algorithm')} on "
             f"{counted(n_instances, 'instance')}{f' with {part}' * bool(part)}; {results.direction}"

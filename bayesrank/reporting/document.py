@@ -19,12 +19,14 @@ class ReportTable:
 
     A table with a `fold` is for look-up, and a page folds it away under those words. An `extra`
     one repeats what others show. LaTeX gets the files of both, but leaves them out of the section.
+    A paper's text introduces it by what it `shows`.
     """
 
     name: str
     render: Callable[..., str]
     fold: str = ""
     extra: bool = False
+    shows: str = ""
 
     @property
     def in_paper(self) -> bool:
@@ -43,6 +45,7 @@ class Figure:
     caption: str
     drawn: "Axes"
     extra: bool = False
+    shows: str = ""
     _files: dict[str, bytes] = field(default_factory=dict, repr=False)
 
     @property
@@ -72,11 +75,15 @@ class Figure:
 class Paragraph:
     """Sentences. A reference stands for its citation, and a figure or table for its number.
 
-    General remarks have a name in `once`, and a paper of several reports prints only the first.
+    General remarks have a name in `once`, and a paper of several reports prints only the first of
+    those that are alike. In place of the others it prints `again`, if given, with that one's
+    section. A paper also sets long text in `pieces`, if it has any.
     """
 
     parts: tuple[str | Reference | Figure | ReportTable, ...]
     once: str = ""
+    again: str = ""
+    pieces: tuple["Paragraph", ...] = ()
 
 
 @dataclass(frozen=True)
@@ -113,7 +120,8 @@ class Section:
 class Document:
     """`answer` stands under `headline`, before the `sections`, and `methods` after them.
 
-    In LaTeX, labels start with `label_prefix`, and tables are set for a text of `width` inches.
+    In LaTeX, labels start with `label_prefix`, tables are set for a text of `width` inches, and a
+    `paper_title` replaces the title.
     """
 
     title: str
@@ -124,6 +132,7 @@ class Document:
     methods: Paragraph
     label_prefix: str = LABEL_PREFIX
     width: float | None = None
+    paper_title: str = ""
 
     def blocks(self) -> Iterator[Block]:
         """Every block, in reading order."""

@@ -1,6 +1,8 @@
 """Making a section's tables and figures."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -8,10 +10,11 @@ import pandas as pd
 
 from bayesrank import plots
 from bayesrank._core.errors import InputError
+from bayesrank.data.descriptors.strata import value_text
 from bayesrank.reporting.document import Figure, Notice, ReportTable
 from bayesrank.tables.headings import in_words
 from bayesrank.tables.rendering import render_table
-from bayesrank.tables.text_table import to_text_table, with_interval
+from bayesrank.tables.text_table import TextTable, to_text_table, with_interval
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -20,7 +23,6 @@ if TYPE_CHECKING:
 MOST_ROWS, MOST_IN_MATRIX = 100, 12
 # Past this many algorithms, a table of all pairs is too long even to look things up in.
 MOST_PAIRED = 30
-_RECORD = ["wins", "ties", "losses"]
 
 
 def figure(
@@ -39,9 +41,8 @@ def figure(
         drawn = plot(*subjects, ax=plots.blank_axes(), note=False, **options)
     except InputError as refusal:
         return absence(f"The figure '{name}'", refusal)
-    return Figure(
-        name=name, caption=f"{caption} {plots.note(drawn)}".strip(), drawn=drawn, extra=extra
-    )
+    whole = f"{caption} {plots.note(drawn)}".strip()
+    return Figure(name=name, caption=whole, drawn=drawn, extra=extra, shows=_subject(caption))
 
 
 def frame_table(
@@ -52,29 +53,49 @@ def frame_table(
     level: float | None = None,
     headings: Mapping[str, str] | None = None,
     intervals: Iterable[Sequence[str]] = (),
-    record: bool = False,
+    spans: Mapping[str, str] | None = None,
+    strata: pd.DataFrame | None = None,
     highlight: str | None = None,
     fold: str = "",
     extra: bool = False,
 ) -> ReportTable:
     """A frame with headings in words. `level` is that of its interval.
 
-    Each of `intervals` names an estimate and its two ends, which readers get in one cell. So they
-    do a `record` of wins, ties and losses.
+    Each of `intervals` names an estimate and its two ends, which readers get in one cell.
+    `spans` gives columns a heading above their own. With the descriptors' values in `strata`,
+    readers get a column for each in place of the strata's labels.
     """
     shown = frame
     for columns in intervals:
         shown = with_interval(shown, *columns)
-    if record:
-        digits = int((frame[_RECORD] % 1 > 0).any(axis=None))
-        counts = frame[_RECORD].map(lambda count: f"{count:,.{digits}f}")
-        shown = shown.assign(wins=counts.agg(" / ".join, axis=1)).drop(columns=_RECORD[1:])
-        headings = {"wins": "Wins / ties / losses", **(headings or {})}
-    table = in_words(to_text_table(shown), level=level, own=headings)
+    table = to_text_table(shown)
+    above = {table.header.index(column): text for column, text in (spans or {}).items()}
+    table = in_words(replace(table, spans=above), level=level, own=headings)
+    if strata is not None:
+        table = _by_descriptors(table, strata)
     if highlight is not None and any(highlight in row[: table.n_labels] for row in table.rows):
         table = table.highlighting(highlight)
     render = partial(render_table, frame, table, caption)
-    return ReportTable(name=name, render=render, fold=fold, extra=extra)
+    return ReportTable(name=name, render=render, fold=fold, extra=extra, shows=_subject(caption))
+
+
+def _by_descriptors(table: TextTable, strata: pd.DataFrame) -> TextTable:
+    """The first column, of the strata's labels, as one column for each descriptor."""
+    values, more = strata.map(value_text).T.to_dict("list"), strata.shape[1] - 1
+    return replace(
+        table,
+        header=[*(name[:1].upper() + name[1:] for name in strata), *table.header[1:]],
+        rows=[[*values[label], *cells] for label, *cells in table.rows],
+        numeric=[False] * more + table.numeric,
+        n_labels=table.n_labels + more,
+        spans={column + more: text for column, text in table.spans.items()},
+    )
+
+
+def _subject(caption: str) -> str:
+    """The caption's opening as the object of a sentence, if it starts with an article."""
+    found = re.match(r"The (.+?)(?:[.;] |\.$)", caption)
+    return f"the {found[1]}" if found else ""
 
 
 def absence(what: str, refusal: InputError) -> Notice:

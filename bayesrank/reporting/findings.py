@@ -1,6 +1,6 @@
 """The analyses behind a report. Each runs once, and prose, tables and figures all read it here."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import TypeVar
@@ -10,7 +10,7 @@ import pandas as pd
 
 from bayesrank import anytime
 from bayesrank._core.errors import InputError
-from bayesrank._core.formatting import counted, format_frame, format_percent
+from bayesrank._core.formatting import counted, format_frame, format_percent, joined, ranked_by
 from bayesrank._core.notes import of_kind
 from bayesrank._core.options import Keywords
 from bayesrank._core.progress import Progress
@@ -31,7 +31,7 @@ from bayesrank.models.terms import CovariatesTerm, StrataTerm
 from bayesrank.posterior.checks import Check
 from bayesrank.posterior.fit import Fit, state_of
 from bayesrank.reporting.fitting import has_later_places
-from bayesrank.reporting.prose import spoken
+from bayesrank.reporting.prose import places, spoken
 from bayesrank.tables.score_tables import ScoreMatrix
 
 Outcome = TypeVar("Outcome")
@@ -213,7 +213,7 @@ class Findings:
         results = self.fit.results
         instances = counted(results.data["count"].values.sum(), "instance")
         on = f" on {instances}" * self.observed
-        return f"{counted(len(self.summary), 'algorithm')}{on}; {results.direction}."
+        return f"{counted(len(self.summary), 'algorithm')}{on}, {ranked_by(results.direction)}."
 
     def best_of(self, name: str) -> str:
         """An algorithm's P(best) with its interval, for a sentence."""
@@ -258,11 +258,20 @@ class Findings:
         return table if len(table) > len(self.summary) else None
 
     @cached_property
+    def stratum_values(self) -> pd.DataFrame:
+        """The descriptors' values in each stratum, by its label."""
+        return stratify(self.fit.results, self.fit.settings.by).values
+
+    def places(self, strata: Iterable[str]) -> str:
+        """These strata within a sentence."""
+        return places(self.stratum_values.loc[list(strata)])
+
+    @cached_property
     def by_descriptor(self) -> dict[str, pd.DataFrame]:
         """For crossed strata, the summary per value of each descriptor that pools some of them."""
         if self.strata is None:
             return {}
-        values = stratify(self.fit.results, self.fit.settings.by).values
+        values = self.stratum_values
         pooling = [str(name) for name, own in values.items() if 1 < own.nunique() < len(own)]
         found = {
             name: or_refusal(partial(self.fit.per_stratum, by=name, level=self.level))
@@ -277,10 +286,20 @@ class Findings:
         names = [covariate.descriptor for covariate in term.covariates] if term else []
         return {name: self.fit.leader_changes(name, level=self.level) for name in names}
 
+    def held(self, descriptor: str) -> str:
+        """Where the other covariates stand while this one moves, to follow its name."""
+        means = self.fit.curve(descriptor, level=self.level).attrs["at_means"]
+        return f" (at the mean of {joined(means)})" * bool(means)
+
     @cached_property
     def check(self) -> Check | InputError:
         """The posterior predictive check."""
         return or_refusal(lambda: self.fit.check(level=self.level, alpha=self.alpha))
+
+    @property
+    def trends_hold(self) -> bool:
+        """Whether the wins follow the model along its covariates, so that curves can be quoted."""
+        return isinstance(self.check, InputError) or not self.check.within["misfit"].any()
 
     @cached_property
     def on_folds(self) -> Margins | InputError | None:

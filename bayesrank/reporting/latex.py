@@ -1,6 +1,7 @@
 """A document for LaTeX: a section, its figures and tables, and a paper to try it in."""
 
 import textwrap
+import zlib
 from dataclasses import replace
 from itertools import groupby, pairwise
 from typing import cast
@@ -27,7 +28,10 @@ _OPENING = r"""% Written by bayesrank. It needs the packages booktabs and graphi
 % From another folder: \def\bayesrankdir{FOLDER}\input{FOLDER/section}
 \providecommand{\bayesrankdir}{.}
 \providecommand{\bayesrankfigure}[2]{\includegraphics[keepaspectratio, height=0.8\textheight,
-  width=\ifdim#1>\linewidth\linewidth\else#1\fi]{\bayesrankdir/figures/#2}}"""
+  width=\ifdim#1>\linewidth\linewidth\else#1\fi]{\bayesrankdir/figures/#2}}
+% A hyphen at the end of a line would pass for a part of an algorithm's name.
+\begingroup\uchyph=0 \emergencystretch=3em"""
+_CLOSING = r"\endgroup"
 _PAPER = r"""% pdflatex report && bibtex report && pdflatex report && pdflatex report
 \documentclass[a4paper]{article}
 \usepackage[vmargin=2cm, textwidth=WIDTH]{geometry}
@@ -39,7 +43,6 @@ _PAPER = r"""% pdflatex report && bibtex report && pdflatex report && pdflatex r
 \renewcommand{\floatpagefraction}{0.7}
 \setcounter{topnumber}{4}
 \setcounter{totalnumber}{6}
-\setlength{\emergencystretch}{3em}
 \begin{document}
 \input{section}
 \clearpage
@@ -61,9 +64,8 @@ def to_files(document: Document, wording: Wording = str) -> dict[str, bytes]:
     }
     for table in document.tables:
         label = _label(table, document.label_prefix)
-        floats = table.render(format="latex", label=label, width=document.width or ARTICLE_WIDTH)
-        # The starred float spans a two-column page, and is the plain one on any other.
-        texts[f"tables/{table.name}.tex"] = floats.replace("{table}", "{table*}")
+        width = document.width or ARTICLE_WIDTH
+        texts[f"tables/{table.name}.tex"] = table.render(format="latex", label=label, width=width)
         texts[f"tables/{table.name}.csv"] = table.render(format="csv")
     files = {path: text.encode() for path, text in texts.items()}
     for figure in document.figures:
@@ -92,16 +94,15 @@ def _section(document: Document, wording: Wording) -> str:
     prefix = document.label_prefix
     parts = [
         _OPENING,
-        rf"\section{{{escape_latex(document.title)}}}",
+        rf"\section{{{escape_latex(document.paper_title or document.title)}}}",
         _filled(rf"\textbf{{{typeset(document.headline)}}} ({typeset(document.subtitle)})."),
         *(_block(block, wording, prefix) for block in document.answer),
     ]
     for section in document.sections:
         parts.append(rf"\subsection{{{escape_latex(section.title)}}}")
         parts += [_block(block, wording, prefix) for block in _with_pointers(section.blocks)]
-    return (
-        "\n\n".join([*parts, r"\subsection{Methods}", paragraph(document.methods, prefix)]) + "\n"
-    )
+    methods = _block(document.methods, wording, prefix)
+    return "\n\n".join([*parts, r"\subsection{Methods}", methods, _CLOSING]) + "\n"
 
 
 def _with_pointers(blocks: tuple[Block, ...]) -> list[Block]:
@@ -117,17 +118,20 @@ def _with_pointers(blocks: tuple[Block, ...]) -> list[Block]:
             if isinstance(block, Figure | ReportTable) and block.in_paper
             if block not in parts
         ]
-        for place, exhibit in enumerate(floats):
-            parts += [" See " if not place else " and " if exhibit is floats[-1] else ", ", exhibit]
-        pointed[start] = replace(opening, parts=(*parts, "." * bool(floats)))
+        for exhibit in floats:
+            verb = "shows" if isinstance(exhibit, Figure) else "gives"
+            told = [" ", exhibit, f" {verb} {exhibit.shows}."]
+            parts += told if exhibit.shows else [" See ", exhibit, "."]
+        pointed[start] = replace(opening, parts=tuple(parts))
     return pointed
 
 
 def _block(block: Block, wording: Wording, prefix: str) -> str:
     match block:
         case Paragraph(once=name) if name:
-            flag, text = rf"\bayesrankexplained{name}", paragraph(block, prefix)
-            return f"\\ifdefined{flag}\\else\\gdef{flag}{{}}%\n{text}\n\\fi"
+            return _once(block, prefix)
+        case Paragraph(pieces=pieces) if pieces:
+            return "\n\n".join(_block(piece, wording, prefix) for piece in pieces)
         case Paragraph():
             return paragraph(block, prefix)
         case Notice():
@@ -138,6 +142,16 @@ def _block(block: Block, wording: Wording, prefix: str) -> str:
             return rf"{'% ' * (not block.in_paper)}\input{{\bayesrankdir/tables/{block.name}}}"
         case Figure():
             return textwrap.indent(_figure(block, prefix), "% " * block.extra)
+
+
+def _once(block: Paragraph, prefix: str) -> str:
+    """The first section to print this very text defines a macro, which holds its number."""
+    text = paragraph(block, prefix)
+    macro = rf" bayesrank-{block.once}-{zlib.crc32(text.encode()):x}\endcsname"
+    lines = [rf"\ifcsname{macro}"]
+    lines += [rf"{typeset(block.again)} Section~\csname{macro}."] * bool(block.again)
+    lines += [rf"\else\expandafter\xdef\csname{macro}{{\csname @currentlabel\endcsname}}%"]
+    return "\n".join([*lines, text, r"\fi"])
 
 
 def _notice(notice: Notice, wording: Wording) -> str:

@@ -31,14 +31,14 @@ def selection(reading: Reading) -> str:
     return ", ".join(dict.fromkeys([*read, *since]))
 
 
-def title(results: Results, control: str | None, part: str) -> str:
+def title(results: Results, control: str | None, part: str, *, by_file: bool = True) -> str:
     """For a report that was given none. `part` says which part of the study it covers."""
     reading, n_algorithms = results.reading, len(results.algorithms)
     if control is not None and n_algorithms > 1:
         others = [name for name in results.algorithms if name != control]
         rivals = others[0] if len(others) == 1 else counted(len(others), "other algorithm")
         text = f"{control} against {rivals}"
-    elif reading.source.isidentifier():  # the kind of an object, which tells a reader nothing
+    elif not by_file or reading.source.isidentifier():  # the kind of an object tells nothing
         text = f"Results of {counted(n_algorithms, 'algorithm')}"
     else:
         text = f"Results from {reading.source}"

@@ -1,12 +1,13 @@
 """Small pieces of English, and the options that messages name."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import TypeAlias
 
 import pandas as pd
 
 from bayesrank._core.formatting import joined
+from bayesrank.data.descriptors.strata import value_text
 
 # Rewrites the Python keywords in a message, for the command line or the web page.
 Wording: TypeAlias = Callable[[str], str]
@@ -23,7 +24,7 @@ def spoken(cell: str) -> str:
     ('above 0.999', '0.368', '4.5×10⁻⁸')
     """
     cell = _EXPONENT.sub(lambda found: "×10" + (found[1] + found[2]).translate(_RAISED), cell)
-    return cell.replace(">", "above ").replace("<", "below ")
+    return cell.replace(">", "above ").replace("<1×", "<").replace("<", "below ")
 
 
 def split_options(message: str) -> list[str]:
@@ -35,17 +36,13 @@ def split_options(message: str) -> list[str]:
     return _OPTION.split(message)
 
 
-def places(strata: Iterable[str]) -> str:
-    """Strata within a sentence.
+def places(strata: pd.DataFrame) -> str:
+    """Strata within a sentence, from a row of the descriptors' values for each.
 
-    >>> places(["n=5", "n=9"]), places(["n=5, r=1", "n=9, r=1"])
-    ('n=5 and n=9', '(n=5, r=1) and (n=9, r=1)')
+    >>> strata = pd.DataFrame({"n": [5, 9], "r": [1, 2]})
+    >>> places(strata[["n"]]), places(strata)
+    ('n = 5 and 9', '(n, r) = (5, 1) and (9, 2)')
     """
-    return joined((f"({label})" if "," in label else label for label in strata), 5)
-
-
-def record_caption(pairs: pd.DataFrame, units: str) -> str:
-    """What wins, ties and losses count."""
-    fractional = (pairs[["wins", "ties", "losses"]] % 1 > 0).any(axis=None)
-    why = ", each of which is split among the outcomes of its runs, so counts can be fractions"
-    return f"Wins, ties and losses count {units}{why * bool(fractional)}."
+    rows = [list(map(str, strata)), *strata.astype(object).map(value_text).to_numpy()]
+    names, *values = (row[0] if len(row) == 1 else f"({', '.join(row)})" for row in rows)
+    return f"{names} = {joined(values, 5)}"

@@ -84,7 +84,11 @@ def instances(
         rows.append([name, *(_short(mean, digits) for mean in means[i])])
         spreads |= {(i, j): _short(sd, _USUAL_DIGITS) for j, sd in enumerate(sds[i], 1) if sd >= 0}
     totals = [["Best", *map(format_count, matrix.best.sum(axis=0))], matrix.rank_row]
-    caption = f"{_subject(matrix, frame)}.{rounding} The best mean, before rounding, is marked."
+    tied = f", as is any within {tolerance:g} of it" * bool(tolerance)
+    caption = (
+        f"{_subject(matrix, frame)}.{rounding} The best mean, before rounding, is "
+        f"{_stressed(format)}{tied}."
+    )
     if control is not None:
         if not spreads:
             raise InputError(
@@ -190,12 +194,17 @@ def deviations(
     )
     caption = (
         f"Mean {results.normalisation.description}, over the n instances of each row"
-        f"{' and their runs' * bool(blocks.summary)}; lower is better. The best is marked."
+        f"{' and their runs' * bool(blocks.summary)}; lower is better. The best of each row is "
+        f"{_stressed(format)}."
     )
     if not blocks.ran.all():
         caption += " An algorithm with gaps is averaged over its own instances only."
     frame = means.set_axis(pd.MultiIndex.from_frame(described))
     return render_table(frame, table, caption + matrix.remarks, format, label, width, highlight)
+
+
+def _stressed(format: str) -> str:
+    return "starred" if format == "table" else "in bold"
 
 
 def _moments(matrix: ScoreMatrix) -> pd.DataFrame:

@@ -5,10 +5,19 @@ import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import product
+from itertools import groupby, product
 
 from bayesrank._core.formatting import MISSING
-from bayesrank.tables.latex_sizes import BOLDER, NORMAL, SHRINKING, TextBlock, Type, ems
+from bayesrank.tables.latex_sizes import (
+    BOLDER,
+    COLUMN_GAP,
+    NORMAL,
+    SHRINKING,
+    WIDEST_COLUMN,
+    TextBlock,
+    Type,
+    ems,
+)
 from bayesrank.tables.latex_text import escape_latex, typeset
 from bayesrank.tables.text_table import HEADER, TextTable
 
@@ -50,11 +59,21 @@ class _Layout:
         } | rows
 
     @cached_property
+    def widths(self) -> list[float]:
+        """Of each column with its least gap, in points."""
+        size, columns = self.size, zip(*self.cells.values(), strict=True)
+        return [size.em * max(cell.width for cell in column) + size.gap for column in columns]
+
+    @property
+    def gap(self) -> float:
+        """Columns take half of the spare room, since their widths are only estimates."""
+        spare = max(self.block.width - sum(self.widths), 0) / len(self.widths)
+        return min(self.size.gap + spare // 2, NORMAL.gap)
+
+    @cached_property
     def column_groups(self) -> list[list[int]]:
         """Columns that do not fit go on in another group, under the same row names."""
-        size, n_labels = self.size, self.table.n_labels
-        columns = zip(*self.cells.values(), strict=True)
-        widths = [size.em * max(cell.width for cell in column) + size.gap for column in columns]
+        size, n_labels, widths = self.size, self.table.n_labels, self.widths
         groups = [list(range(n_labels))]
         for column in range(n_labels, len(widths)):
             used = sum(widths[j] for j in groups[-1])
@@ -72,7 +91,7 @@ class _Layout:
         tail = max(last - self.table.n_totals, 0)
         chunks = [*([i] for i in range(tail)), list(range(tail, last + 1))]
         for columns in self.column_groups:
-            frame = 3 * self.size.line + self._height(HEADER, columns)
+            frame = (3 + bool(self.table.spans)) * self.size.line + self._height(HEADER, columns)
             for place, chunk in enumerate(chunks):
                 height = sum(self._height(i, columns) for i in chunk)
                 if full := height + frame * (place == 0) > room and bool(pages[-1]):
@@ -89,6 +108,7 @@ class _Layout:
         """These rows and columns, under their headings."""
         sides = {j: "r" if self.table.numeric[j] else "l" for j in columns}
         lines = [rf"\begin{{tabular}}{{@{{}}{''.join(sides.values())}@{{}}}}", r"\toprule"]
+        lines += self._spanning_heads(columns)
         for i in [HEADER, *rows]:
             if i == len(self.table.rows) - self.table.n_totals:
                 lines.append(r"\midrule")
@@ -102,6 +122,15 @@ class _Layout:
     def stacks(self) -> bool:
         """Whether cells have two lines of numbers."""
         return self.tight and bool(self.table.spreads)
+
+    def _spanning_heads(self, columns: list[int]) -> list[str]:
+        heads, rules, first = [], "", 1
+        for name, run in groupby(columns, self.table.spans.get):
+            n = len(list(run))
+            heads.append(rf"\multicolumn{{{n}}}{{c}}{{{escape_latex(name or '')}}}")
+            rules += rf"\cmidrule(lr){{{first}-{first + n - 1}}}" * bool(name)
+            first += n
+        return [" & ".join(heads) + r" \\", rules] if rules else []
 
     def _height(self, row: int, columns: list[int]) -> float:
         n_lines = max((len(self.cells[row][j].lines) for j in columns), default=0)
@@ -131,7 +160,7 @@ class _Layout:
         first, width = _number(text, short)
         width *= BOLDER if bold else 1
         first = rf"\textbf{{\boldmath {first}}}" if bold else first
-        sign = rf"\makebox[1em][r]{{{_sign(table, place)}}}" * ((0, column) in table.signs)
+        sign = rf"\makebox[1em][r]{{{_sign(table, place)}}}" * (place in table.signs)
         if place not in table.spreads:
             return _Cell([first + sign], width + bool(sign))
         second, more = _number(table.spreads[place], short)
@@ -146,7 +175,7 @@ def to_latex(table: TextTable, caption: str | None, label: str | None, width: fl
 
     Long names wrap, and a wide float takes smaller type. With a `width`, in inches, it is then set
     tight, and then turned. Columns that still do not fit go on below, and a float that is too long
-    goes on in another.
+    goes on in another. On a page of two columns, a float that fits one of them stays in it.
     """
     layouts = list(_layouts(table, caption, width))
     whole = [layout for layout in layouts if len(layout.column_groups) == 1]
@@ -174,6 +203,10 @@ def _layouts(table: TextTable, caption: str | None, width: float | None) -> Iter
     block, stated = TextBlock.of_width(width), width is not None
     blocks = [block, block.turn()] if stated and caption else [block]
     sizes = SHRINKING if caption else [NORMAL]
+    if caption and width is not None and width > WIDEST_COLUMN:
+        column = TextBlock.of_width(min((width - COLUMN_GAP) / 2, 3.35))
+        narrow = (_Layout(table, column, size, False, caption) for size in sizes[:2])
+        yield from (one for one in narrow if len(one.column_groups) == len(one.pages) == 1)
     for room, tight, size in product(blocks, (False, True) if stated else (False,), sizes):
         yield _Layout(table, room, size, tight, caption)
 
@@ -183,7 +216,8 @@ def _float(layout: _Layout, page: list[tuple[list[int], list[int]]], heading: st
     lines = [
         r"\centering",
         heading,
-        rf"\smallskip{layout.size.commands}{stretch}",
+        rf"\smallskip{layout.size.command}\setlength{{\tabcolsep}}{{{layout.gap / 2:g}pt}}"
+        + stretch,
         _BETWEEN.join(layout.tabular(rows, columns) for rows, columns in page),
     ]
     if block.turned:

@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 # In inches: the text block of the standard article class, rounded down.
 ARTICLE_WIDTH = 4.75
 BOLDER = 1.15
+# In inches: a wider text is taken to have two columns, with this gap between them.
+WIDEST_COLUMN, COLUMN_GAP = 6.6, 0.3
 _POINTS_PER_INCH = 72.27
 # In points: the width of a character of a caption, on average.
 _CHARACTER = 4.9
@@ -13,9 +15,9 @@ _NARROW, _WIDE = set(".,:;'!|()[]iljftrI -"), set("mwMW%<>=+@&#_")
 
 @dataclass(frozen=True)
 class Type:
-    """A size of type: its commands, and in points its em, its line and the gap between columns."""
+    """A size of type: its command, and in points its em, its line and the least column gap."""
 
-    commands: str
+    command: str
     em: float
     line: float
     gap: float
@@ -35,7 +37,7 @@ class TextBlock:
         """The article class's by default. A journal's page, with its two columns, is taller."""
         if inches is None:
             return cls(345, 550)
-        height = 550 if 3.6 < inches <= 6.6 else 620
+        height = 550 if 3.6 < inches <= WIDEST_COLUMN else 620
         return cls(inches * _POINTS_PER_INCH, height, spans_columns=inches > 3.6)
 
     def turn(self) -> "TextBlock":
@@ -50,9 +52,9 @@ class TextBlock:
 
 NORMAL = Type("", 10, 12, 12)
 SHRINKING = (
-    Type(r"\small\setlength{\tabcolsep}{4pt}", 9.25, 11, 8),
-    Type(r"\footnotesize\setlength{\tabcolsep}{3pt}", 8.5, 9.5, 6),
-    Type(r"\scriptsize\setlength{\tabcolsep}{2.5pt}", 8, 8, 5),
+    Type(r"\small", 9.25, 11, 8),
+    Type(r"\footnotesize", 8.5, 9.5, 6),
+    Type(r"\scriptsize", 8, 8, 5),
 )
 
 

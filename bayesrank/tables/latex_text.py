@@ -49,7 +49,7 @@ _COMMANDS = {
         "downarrow ast star ell sum prod surd partial nabla in circ oplus otimes succ prec Delta",
         r"\ensuremath{\%s}",
     ),
-    **_pairs("−′", "- '", r"\ensuremath{%s}"),
+    **_pairs("−′𝑎𝑣𝑤𝑧", "- ' a v w z", r"\ensuremath{%s}"),
     **_pairs("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿ", "0 1 2 3 4 5 6 7 8 9 + -- n", r"\textsuperscript{%s}"),
     **_pairs("₀₁₂₃₄₅₆₇₈₉", "0 1 2 3 4 5 6 7 8 9", r"\textsubscript{%s}"),
 }
@@ -65,17 +65,23 @@ _POSSESSIVE = re.compile(r"(?<=[A-Za-z])'(?=s )")
 _QUOTED = re.compile(r"(?<![^\s(])'([^']+)'(?![^\s.,;:)])")
 # A whole word only, so that a name such as lr=1e-3 stays as it is.
 _POWER = re.compile(r"(?<= )(\d(?:\.\d+)?)e(-?)\+?0*(\d+)(?=[.,;)]*(?: |$))")
+_EXPONENT = re.compile(r"(?<=10)(?:\\textsuperscript\{[-\d]+\})+")
 _LEVEL = re.compile(r"(?<= )alpha = (?=0\.\d)")
 
 
 def typeset(text: str) -> str:
     r"""Sentences as a paper prints them, with its quotation marks, powers of ten and symbols.
 
-    >>> print(typeset("Holm's test of 'lr=1e-3'."))
-    Holm\textquoteright{}s test of \textquoteleft{}lr=1e-3\textquoteright{}.
+    >>> print(typeset("Holm's test of 'lr=1e-3' gives 1e-12."))
+    Holm's test of \textquoteleft{}lr=1e-3\textquoteright{} gives 10$^{-12}$.
     """
     text = _QUOTED.sub(r"‘\1’", _POSSESSIVE.sub("’", text))
-    return escape_latex(_POWER.sub(_power_of_ten, _LEVEL.sub("α\u00a0=\u00a0", text)))
+    latex = escape_latex(_POWER.sub(_power_of_ten, _LEVEL.sub("α\u00a0=\u00a0", text)))
+    return _EXPONENT.sub(_as_one_exponent, latex).replace(r"\textquoteright{}s ", "'s ")
+
+
+def _as_one_exponent(superscripts: re.Match[str]) -> str:
+    return "$^{" + re.sub(r"[^-\d]|-(?=-)", "", superscripts[0]) + "}$"
 
 
 def _power_of_ten(number: re.Match[str]) -> str:

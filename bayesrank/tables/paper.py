@@ -197,7 +197,8 @@ def scores(
         Whether to give a row per instance and a column per algorithm, with each row's best in
         bold. Normalised scores stand beside their reference values.
     """
-    from bayesrank.baselines.estimates import describe
+    from bayesrank.baselines.blocks.treatment import Treatment
+    from bayesrank.baselines.estimates import describe_strata
 
     require_results(results)
     if per_instance:
@@ -207,15 +208,8 @@ def scores(
             raise InputError("A row per instance takes no `families=` or `instance_weights=`.")
         matrix = ScoreMatrix.of(results, combine_runs or "mean", missing, tolerance)
         return render_table(*instance_table(matrix), format, label, width, highlight)
-    frame = describe(
-        results,
-        by=by,
-        combine_runs=combine_runs,
-        missing=missing,
-        tolerance=tolerance,
-        families=families,
-        instance_weights=instance_weights,
-    )
+    treatment = Treatment(combine_runs, missing, tolerance, families, instance_weights)
+    frame = describe_strata(treatment.blocks(results, by), warns=False)
     narrow, caption = _narrowed(frame, _caption_of(frame))
     table = in_words(descriptive_table(narrow))
     return render_table(frame, table, caption, format, label, width, highlight)

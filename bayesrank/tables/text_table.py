@@ -18,6 +18,7 @@ class TextTable:
 
     `bold` holds the (row, column) of cells to stress. LaTeX wraps text past `longest_cell`.
     `spreads` follow their cells after a ±, and then `signs`. The last `n_totals` rows sum up.
+    `spans` gives some columns a heading above their own, which neighbours share.
     """
 
     header: list[str]
@@ -29,6 +30,7 @@ class TextTable:
     spreads: Mapping[tuple[int, int], str] = field(default_factory=dict)
     signs: Mapping[tuple[int, int], str] = field(default_factory=dict)
     n_totals: int = 0
+    spans: Mapping[int, str] = field(default_factory=dict)
 
     def highlighting(self, name: str) -> "TextTable":
         """The table with this name in bold: as a heading, or else wherever it names a row."""
@@ -56,7 +58,10 @@ def dressed(
         spread = f"± {table.spreads[place]}" if place in table.spreads else ""
         return " ".join(filter(None, [text, spread, table.signs.get(place)]))
 
-    rows = enumerate([table.header, *table.rows], HEADER)
+    header = [
+        f"{table.spans[j]} {x}" if j in table.spans else x for j, x in enumerate(table.header)
+    ]
+    rows = enumerate([header, *table.rows], HEADER)
     return [[cell((i, j), text) for j, text in enumerate(row)] for i, row in rows]
 
 

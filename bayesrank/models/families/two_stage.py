@@ -47,10 +47,10 @@ class TwoStage(Family):
         others = [part.term for part in self._departures(terms) if part.variable.dims[1:]]
         more = f", and likewise for the {' and the '.join(others)}" if others else ""
         return [
-            "The weights so defined, v, ranked the later places. The first place had the weights "
-            "w = softmax(a log v + τz), the probabilities of being best, with a "
-            f"normal(1, {POWER_SD:g}) prior on a, a half-normal({TAU_SCALE:g}) prior on τ, and "
-            f"Student-t({DEGREES_OF_FREEDOM:g}) departures z for the algorithms{more}."
+            "These weights, 𝑣, ranked the later places. The first place had the weights "
+            "𝑤 = softmax(𝑎 log 𝑣 + τ𝑧), the probabilities of being best, with a "
+            f"normal(1, {POWER_SD:g}) prior on 𝑎, a half-normal({TAU_SCALE:g}) prior on τ, and "
+            f"Student-t({DEGREES_OF_FREEDOM:g}) departures 𝑧 for the algorithms{more}."
         ]
 
     def evidence_on_weights(self, rankings: Rankings) -> Rankings:

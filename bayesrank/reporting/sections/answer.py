@@ -58,11 +58,11 @@ def blocks(study: DataFindings, findings: Findings | None) -> Iterator[Block]:
         )
         yield from cautions.on_the_study(study, findings)
         return
-    own = findings.control
+    own, wins = findings.control, [_most_wins(findings), _win_share(study, findings)]
     if own is None or findings.all_tie:
-        opening = [_strength(findings), _first_place(findings), _most_wins(findings)]
+        opening = [_strength(findings), _first_place(findings), *wins]
     else:
-        opening = [control.standing(findings, own), _most_wins(findings), _strength(findings)]
+        opening = [control.standing(findings, own), *wins, _strength(findings)]
     yield from folds.lead(findings)
     broken = "The probabilities are as if a finer measure broke the ties." * findings.ties_broken
     yield paragraph(*opening, broken, _meaning(findings), study.budget)
@@ -132,9 +132,27 @@ def _most_wins(findings: Findings) -> str:
     shares = findings.summary["win_share"]
     if _all_contend(findings) or not shares[name] > shares.fillna(0)[told] + 1e-9:
         return ""
-    units = counted(findings.summary.loc[name, "n_compared"], findings.fit.unit)
-    share = findings.said.loc[name, "win_share"]
-    return f"The largest win share is that of {name}: {share} over {units}."
+    n_compared = findings.summary["n_compared"]
+    units = f" over {counted(n_compared[name], findings.fit.unit)}" * (n_compared.nunique() > 1)
+    return (
+        f"The largest win share is that of {name}, {findings.said.loc[name, 'win_share']}{units}."
+    )
+
+
+def _win_share(study: DataFindings, findings: Findings) -> str:
+    """Why a win share is not a whole number of instances."""
+    if (
+        findings.all_tie
+        or not findings.observed
+        or (_all_contend(findings) and not findings.control)
+    ):
+        return ""
+    by_run = study.counts.max_runs > 1 and findings.fit.settings.combine_runs not in (
+        "mean",
+        "median",
+    )
+    how = ["counted run by run"] * by_run + ["shared in a tie"] * (findings.fit.tie_share > 0)
+    return f"First places are {joined(how)}." if how else ""
 
 
 def _meaning(findings: Findings) -> str:

@@ -61,9 +61,7 @@ def on_the_fit(findings: Findings) -> Iterator[Notice]:
 
 def _told(findings: Findings, name: str) -> bool:
     """Whether a misfit of this algorithm's wins is the overall one that is named already."""
-    check = findings.check
-    overall = not isinstance(check, InputError) and not check.within["misfit"].any()
-    return overall and name in models.disagreeing(findings)
+    return findings.trends_hold and name in models.disagreeing(findings)
 
 
 def on_the_study(study: DataFindings, findings: Findings | None) -> Iterator[Notice]:
@@ -129,5 +127,5 @@ def _few_observations(study: DataFindings, findings: Findings | None) -> Iterato
             support = "the prior" if findings.model.copies else "the other strata"
             yield Notice(
                 f"{some} {len(per_stratum):,} strata {'has' if n_thin == 1 else 'have'} "
-                f"{few} ({plural(unit)}), so the answers there lean on {support}."
+                f"{few} ({plural(unit)}), so the answers there also draw on {support}."
             )

@@ -13,6 +13,7 @@ from bayesrank._core.formatting import (
     format_pvalue,
     joined,
     plural,
+    ranked_by,
 )
 from bayesrank._core.notes import advised, of_kind, together, without_kind
 from bayesrank._core.reprs import counted
@@ -33,22 +34,26 @@ _MOST_LISTED = 10
 
 
 def blocks(findings: Findings) -> Iterator[Block]:
-    """A paragraph for each check, with its evidence."""
-    yield paragraph(_convergence(findings))
+    """The sampler and the model, and then how far the answer moves, each with its evidence."""
     if isinstance(findings.check, InputError):
+        yield paragraph(_convergence(findings))
         yield absence("The check of the model", findings.check)
         return
     yield from _model(findings, findings.check)
+    found: list[Block | str] = []
     sensitivity = or_refusal(findings.fit.prior_sensitivity)
     if isinstance(sensitivity, InputError):
-        yield absence("The check of the prior", sensitivity)
+        found.append(absence("The check of the prior", sensitivity))
     else:
-        yield from _prior(findings, sensitivity)
+        found += _prior(findings, sensitivity)
     influence = or_refusal(findings.fit.influence)
     if isinstance(influence, InputError):
-        yield absence(f"The influence of single {plural(findings.fit.unit)}", influence)
+        found.append(absence(f"The influence of single {plural(findings.fit.unit)}", influence))
     else:
-        yield from _influence(findings, influence)
+        found += _influence(findings, influence)
+    if sentences := [each for each in found if isinstance(each, str)]:
+        yield paragraph(*sentences)
+    yield from (each for each in found if not isinstance(each, str))
 
 
 def _convergence(findings: Findings) -> str:
@@ -81,11 +86,14 @@ def _model(findings: Findings, check: Check) -> Iterator[Block]:
     lower = without_kind(check.findings, kinds.WINS) if findings.two_stage else []
     if lower and not of_kind(check.findings, kinds.WINS):
         verdict = "The wins fit, and P(best) rests on them. The lower places fit less well."
+    # With two stages the wins are fitted, and a p-value near 1 says nothing.
+    telling = not findings.two_stage or bool(of_kind(check.findings, kinds.WINS))
     yield paragraph(
+        _convergence(findings),
         "Wins, rank histograms and pairwise win rates were compared with those of "
         f"{check.n_replicates:,} studies simulated from the fit.",
         f"The joint test of the wins{f', overall and {where},' * bool(len(check.within))} has a "
-        f"p-value of {spoken(format_pvalue(check.pvalue))}.",
+        f"p-value of {spoken(format_pvalue(check.pvalue))}." * telling,
         "No significant misfit was found." if check.passed else verdict,
     )
     if lower:
@@ -94,11 +102,15 @@ def _model(findings: Findings, check: Check) -> Iterator[Block]:
         yield Notice(advised("", " ".join(check.remedies[1:])))
     if len(local := check.within[check.within["misfit"]]):
         worst = local.nsmallest(_MOST_LISTED, "pvalue").drop(columns="misfit")
-        caption = f"The clearest misfits in the shares of first places {where}."
-        yield frame_table("check-within", worst, caption)
+        caption = (
+            f"The clearest misfits of the wins {where}. Shown are the observed share of first "
+            f"places in n {plural(findings.fit.unit)}, "
+            f"{ranked_by(findings.fit.results.direction)}, and the share that the model expects."
+        )
+        yield frame_table("check-within", worst, caption, headings={"part": "Where"})
     # The misfits come first, so that a cut never hides them.
     order = check.wins["misfit"].sort_values(ascending=False, kind="stable").index
-    caption = "Observed shares of first places, against their range in simulated studies."
+    caption = "The observed shares of first places, against their range in simulated studies."
     caption += _not_misfits(check.wins)
     if len(order) > MOST_ROWS:
         caption += f" Shown are {MOST_ROWS} algorithms: any misfits, then the leading ones."
@@ -134,15 +146,17 @@ def _not_misfits(shares: pd.DataFrame) -> str:
     )
 
 
-def _prior(findings: Findings, sensitivity: PriorSensitivity) -> Iterator[Block]:
+def _prior(findings: Findings, sensitivity: PriorSensitivity) -> Iterator[Block | str]:
     table, leader = sensitivity.prob_best, sensitivity.leader
-    values, cells = table.loc[leader], format_frame(table).loc[leader].map(spoken)
+    name = findings.control or leader
+    values, cells = table.loc[name], format_frame(table).loc[name].map(spoken)
     lowest, highest = cells[values.idxmin()], cells[values.idxmax()]
     span = f"stays at {lowest}" if lowest == highest else f"ranges from {lowest} to {highest}"
     rivals = [name for name in sensitivity.priors["leader"].unique() if name != leader]
-    lead = f"some put {joined(rivals)} first" if rivals else "it stays first under each"
-    yield paragraph(
-        f"Under {counted(len(table.columns) - 1, 'other prior')}, P(best) of {leader} {span}"
+    lead = f"{'it' if name == leader else leader} stays first under each"
+    lead = f"some put {joined(rivals)} first" if rivals else lead
+    yield (
+        f"Under {counted(len(table.columns) - 1, 'other prior')}, P(best) of {name} {span}"
         + ("." if findings.all_tie else f", and {lead}.")
     )
     caption = (
@@ -152,7 +166,7 @@ def _prior(findings: Findings, sensitivity: PriorSensitivity) -> Iterator[Block]
     yield frame_table("priors", table, caption, fold="The answer under other priors")
 
 
-def _influence(findings: Findings, influence: Influence) -> Iterator[Block]:
+def _influence(findings: Findings, influence: Influence) -> Iterator[Block | str]:
     if findings.all_tie:
         return
     unit, decisive = str(influence.table.index.name), influence.decisive
@@ -163,7 +177,7 @@ def _influence(findings: Findings, influence: Influence) -> Iterator[Block]:
             f"Leaving out {which} of the {plural(unit)} ({listing(decisive, 3)}) puts another "
             f"algorithm ahead of {influence.leader}."
         )
-    yield paragraph(sentence)
+    yield sentence
     caption = (
         f"The {plural(unit)} that sway the answer most, with the answer for {influence.leader} "
         "without each. Influence is the share of P(best) that moves between algorithms. "

@@ -78,20 +78,21 @@ def blocks(findings: Findings) -> Iterator[Block]:
         yield absence("The classical analysis", found)
         return
     test, n_algorithms = found.posthoc, len(found.algorithms)
-    yield paragraph(_omnibus(test), _pairs(test), _agreement(findings, found))
-    # The agreement is stated above, and the fit's own warnings stand beside the headline.
-    if notes := without_kind(found.notes, AGREEMENT, FIT_WARNING):
-        yield Notice(together(notes))
+    # The agreement has its own sentence, and the fit's warnings stand beside the headline.
+    notes = together(without_kind(found.notes, AGREEMENT, FIT_WARNING))
+    yield paragraph(_omnibus(test), _pairs(test), _agreement(findings, found), notes.finding)
+    if notes.remedy:
+        yield Notice(notes.remedy, "advice")
     if n_algorithms <= _MOST_IN_DIAGRAM:
         yield figure(
             "critical-difference",
-            "The critical-difference diagram.",
+            "The mean ranks, as a critical-difference diagram.",
             plots.critical_difference,
             test,
             highlight=findings.control,
         )
     if n_algorithms <= MOST_ROWS:
-        caption = "Mean ranks and what the tests tell apart, beside the posterior weights."
+        caption = "The mean ranks and what the tests tell apart, beside the posterior weights."
         yield figure(
             "comparison",
             caption,
@@ -154,8 +155,9 @@ def _pairs(test: PostHocResult) -> str:
         outcome += f"; {len(test.pairs) - n_tested:,} more could not be tested"
     elif n_tested == 1:
         outcome = "tell the two apart" if n_apart else "do not tell the two apart"
-    of = f", of {test.control} against each other algorithm," * bool(test.control)
-    sentence = f"{tests_in_words(test)}{of} {outcome}."
+    sentence = f"{tests_in_words(test)} {outcome}."
+    if test.control:
+        sentence = f"Only the pairs with {test.control} are tested. {sentence}"
     if test.critical_difference is None:
         return sentence
     difference = format_estimate(test.critical_difference, _RANK_ERROR)
@@ -165,7 +167,7 @@ def _pairs(test: PostHocResult) -> str:
 def _agreement(findings: Findings, found: Comparison) -> str:
     n_differing = len(found.disagreements)
     outcome = f"differ on {counted(n_differing, 'pair')}" if n_differing else "agree on every pair"
-    why = " The weights concern first places alone, and the tests all of them."
+    why = " The weights concern first places alone, and the tests every place."
     why *= findings.two_stage and n_differing > 0
     return (
         "The posterior tells a pair apart where one weight is the larger with a probability of at "

@@ -16,6 +16,7 @@ from bayesrank._core.formatting import (
     joined,
     mark,
     plural,
+    ranked_by,
     set_apart,
 )
 from bayesrank.anytime.best_curves import SURE, span_text
@@ -23,7 +24,7 @@ from bayesrank.data.traces.best_so_far import effort_text
 from bayesrank.reporting.document import Block, ReportTable, paragraph
 from bayesrank.reporting.exhibits import MOST_PAIRED, frame_table
 from bayesrank.reporting.findings import DataFindings, Findings, leaders_of
-from bayesrank.reporting.prose import places, record_caption, spoken
+from bayesrank.reporting.prose import spoken
 from bayesrank.reporting.sections import classical
 
 _MOST_NAMED = 9
@@ -58,7 +59,7 @@ def standing(findings: Findings, control: str) -> str:
     rival = summary.index[0 if n_ahead else 1]
     place = f"The next is {rival}, with"
     if n_ahead:
-        place = f"That is place {n_ahead + 1:,} of {len(summary):,}; the leader, {rival}, has"
+        place = f"That puts it in place {n_ahead + 1:,} of {len(summary):,}; {rival} leads with"
     wins = f" In the data, {findings.wins_of(control)}." if summary["n_compared"][control] else ""
     return (
         f"On a new {findings.fit.unit}, the probability that {control} ranks first is "
@@ -77,7 +78,10 @@ def blocks(study: DataFindings, findings: Findings, control: str) -> Iterator[Bl
         )
         yield table
     where = [_on_instances(study, control), _in_strata(findings, control)]
-    where += [_along(findings, control, descriptor) for descriptor in findings.leader_changes]
+    if findings.trends_hold:
+        where += [_along(findings, control, descriptor) for descriptor in findings.leader_changes]
+    elif findings.leader_changes:
+        where.append(f"The trends miss the wins, so they do not tell where {control} is best.")
     if any(sentences := [*where, _from_budget(study, control)]):
         yield paragraph(*sentences)
 
@@ -92,17 +96,17 @@ def _head_to_head(findings: Findings, control: str, pairs: pd.DataFrame) -> str:
             return f"all {len(names):,} others"
         return joined(names, _MOST_NAMED) or "none"
 
-    sentences = [
-        f"Head to head, {control} beats {named(beaten)}, and loses to {named(ahead)}: these are "
-        f"the pairs whose win rate has a {format_percent(findings.level)} interval clear of "
-        "one half, with no correction for their number."
-    ]
+    sentences = [f"Head to head, {control} beats {named(beaten)}, and loses to {named(ahead)}."]
     if beaten.empty and ahead.empty:
         sentences = [
             f"Head to head, {control} neither clearly beats nor clearly loses to any rival."
         ]
     elif len(close):
         sentences.append(f"Against {named(close)}, the win rate is undecided.")
+    sentences.append(
+        f"A pair is decided here if the {format_percent(findings.level)} interval of its observed "
+        "win rate excludes one half, with no correction for the number of pairs."
+    )
     if len(unmet):
         sentences.append(f"It never met {named(unmet)}.")
     return " ".join(sentences)
@@ -112,14 +116,17 @@ def _table(
     study: DataFindings, findings: Findings, control: str, pairs: pd.DataFrame
 ) -> ReportTable:
     intervals = [["prob_beats", "ci_low", "ci_high"], ["win_rate", "win_low", "win_high"]]
-    frame = pairs[[*intervals[0], *intervals[1], "wins", "ties", "losses"]].copy()
-    unit = findings.fit.unit
+    record, unit = ["wins", "ties", "losses"], findings.fit.unit
+    frame = pairs[[*intervals[0], *intervals[1], *record]].copy()
+    if fractional := bool((frame[record] % 1 > 0).any(axis=None)):
+        mark(frame, estimates=record, mcse=0.1)
+    why = ", each of which is split among the outcomes of its runs, so counts can be fractions"
     caption = (
-        f"{control} against each other algorithm; {study.results.direction}. P(beats) is the "
-        f"model's probability that {control} ranks above the opponent on a new {unit}. The win "
-        "rate is observed, with a tie as half. Brackets hold "
+        f"{control} against each other algorithm, {ranked_by(study.results.direction)}. P(beats) "
+        f"is the model's probability that {control} ranks above the opponent on a new {unit}. "
+        "The win rate is observed, with a tie as half. Brackets hold "
         f"{format_percent(findings.level)} credible intervals. "
-        f"{record_caption(pairs, plural(unit))}"
+        f"Wins, ties and losses count {plural(unit)}{why * fractional}."
     )
     if not isinstance(findings.comparison, InputError):
         tests = classical.against(findings.comparison.posthoc, control)
@@ -128,7 +135,7 @@ def _table(
         method = classical.tests_in_words(findings.comparison.posthoc)
         caption += f" The verdict on {control} is by {method}."
     fold = f"{control} against each other algorithm" * (len(frame) > MOST_PAIRED)
-    return frame_table("control", frame, caption, intervals=intervals, record=True, fold=fold)
+    return frame_table("control", frame, caption, intervals=intervals, fold=fold)
 
 
 def _on_instances(study: DataFindings, control: str) -> str:
@@ -160,16 +167,16 @@ def _in_strata(findings: Findings, control: str) -> str:
     strata = f"{len(leaders):,} strata of {joined(findings.fit.settings.by)}"
     won, ahead = leaders.index[own & sure], leaders.index[own & ~sure & likely]
     count = "each" if len(won) == len(leaders) else f"{len(won):,}" if len(won) else "none"
-    named = f": {places(won)}" * (0 < len(won) < len(leaders))
+    named = f": {findings.places(won)}" * (0 < len(won) < len(leaders))
     sentences = [
         f"With a probability of at least {SURE:g}, {control} is the strongest in {count} of the "
         f"{strata}{named}."
     ]
     if len(ahead):
-        sentences.append(f"It is more likely than not to be so at {places(ahead)}.")
+        sentences.append(f"It is more likely than not to be so at {findings.places(ahead)}.")
     if len(lost := leaders.loc[~own & sure, "algorithm"].value_counts()):
         rivals = joined((f"{set_apart(name)} in {number:,}" for name, number in lost.items()), 3)
-        sentences.append(f"Elsewhere, the strongest is just as surely {rivals}.")
+        sentences.append(f"Of the other strata, the strongest is as surely {rivals}.")
     return " ".join(sentences)
 
 
@@ -185,13 +192,12 @@ def _along(findings: Findings, control: str, descriptor: str) -> str:
         for start, n in zip(starts, group_sizes(starts, len(sure)), strict=True)
         if sure[start]
     ]
-    where = (
-        "over the whole range seen" if sure.all() else joined(spans) or "nowhere in the range seen"
-    )
-    return (
-        f"Along {descriptor}, {control} is the strongest, with a probability of at least {SURE:g}, "
-        f"{where}."
-    )
+    along = f"{descriptor}{findings.held(descriptor)}"
+    surely = f"with a probability of at least {SURE:g}"
+    if not spans:
+        return f"Nowhere along {along} is {control} the strongest {surely}."
+    where = "over the whole range seen" if sure.all() else joined(spans)
+    return f"Along {along}, {control} is the strongest {where}, {surely}."
 
 
 def _from_budget(study: DataFindings, control: str) -> str:

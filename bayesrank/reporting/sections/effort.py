@@ -50,15 +50,16 @@ def blocks(study: DataFindings, findings: Findings | None) -> Iterator[Block]:
     if isinstance(curves, InputError):
         yield absence("The analysis along effort", curves)
         return
-    if curves.best is not None:
-        yield paragraph(*_leaders(curves.best, curves.unit))
-    else:
-        yield paragraph(f"The curves follow each run's best score along its {curves.unit}.")
+    notes = together(without_kind(curves.notes, TIME_ALONE))
+    opening = [f"The curves follow each run's best score along its {curves.unit}.", notes.finding]
+    yield paragraph(*opening, *(_leaders(curves.best, curves.unit) if curves.best else ()))
+    if notes.remedy:
+        yield Notice(notes.remedy, "advice")
     own = findings.control if findings else None
-    caption = f"Quality against {curves.unit}."
+    caption = f"The quality reached, against {curves.unit}."
     yield figure("quality", caption, plots.quality, curves.quality, highlight=own, columns=2)
     if curves.best is not None:
-        caption = f"The answer against {curves.unit}."
+        caption = f"The chance of being best, against {curves.unit}."
         yield figure(
             "best-along-effort",
             caption,
@@ -79,7 +80,6 @@ def blocks(study: DataFindings, findings: Findings | None) -> Iterator[Block]:
         for doubt in curves.best.warnings:
             yield Notice(note_of(doubt), "note" if isinstance(doubt, DataWarning) else "caution")
         yield _best_table(curves.best, findings.level if findings else None)
-    yield Notice(together(without_kind(curves.notes, TIME_ALONE)))
     if "reference" in curves.quality and study.results.normalisation is None:
         ends = [name for name in ("reference", "worst") if name in curves.quality]
         record = Normalisation(
@@ -116,7 +116,7 @@ def _target(curves: anytime.Analysis, own: str | None) -> Iterator[Block]:
     if curves.success is None or curves.time_to_target is None:
         return
     times = curves.time_to_target
-    caption = f"Success against {times.unit}."
+    caption = f"The success rate against {times.unit}."
     yield figure("success", caption, plots.success, curves.success, highlight=own)
     caption = f"The distribution of the {times.unit} that runs need to reach the target."
     yield figure("time-to-target", caption, plots.time_to_target, times, highlight=own)

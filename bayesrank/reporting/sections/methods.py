@@ -1,6 +1,7 @@
 """The methods paragraph: all that it takes to repeat the analysis."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import TypeAlias
 
 import numpy as np
@@ -41,22 +42,23 @@ def methods(study: DataFindings, findings: Findings | None) -> Paragraph:
         seed = f"The seed was {study.seed}." if study.effort else ""
         software = (f"We used bayesrank {__version__}", references.BAYESRANK, ".")
         return paragraph(*opening, *_scales(study), *_effort(study), seed, *software)
-    return paragraph(
-        *opening,
-        *_model(findings.fit),
-        *_other_model(findings),
-        *_runs(study, findings.fit),
-        *_families_and_weights(findings.fit),
-        *_ties_and_gaps(study, findings.fit),
-        *_sampling(findings),
+    fit = findings.fit
+    model = paragraph(*opening, *_model(fit), *_other_model(findings))
+    evidence = paragraph(
+        *_runs(study, fit), *_families_and_weights(fit), *_ties_and_gaps(study, fit)
+    )
+    others = paragraph(
         *_check(findings),
         *_tests(study, findings),
         *_margins(findings),
         *_scales(study),
-        *_effort(study, in_part=bool(state_of(findings.fit).focus)),
-        *_stand_in(study, findings.fit),
-        *_software(findings.fit),
+        *_effort(study, in_part=bool(state_of(fit).focus)),
+        *_stand_in(study, fit),
     )
+    computing = paragraph(*_sampling(findings), *_software(fit), once="computing")
+    pieces = (model, evidence, others, replace(computing, again="Sampling and software were as in"))
+    parts = [part for piece in pieces for part in (" ", *piece.parts) if piece.parts]
+    return Paragraph(tuple(parts[1:]), pieces=pieces)
 
 
 def _model(fit: Fit) -> Parts:
@@ -74,7 +76,7 @@ def _model(fit: Fit) -> Parts:
 
 def _other_model(findings: Findings) -> Parts:
     if (plain := findings.beside) is not None:
-        yield "The plain Plackett-Luce model, with a = 1 and τ = 0, was fitted for comparison."
+        yield "The plain Plackett-Luce model, with 𝑎 = 1 and τ = 0, was fitted for comparison."
         if not plain.fit.diagnostics.converged:
             yield "Its sampler did not converge."
 
@@ -215,7 +217,8 @@ def _scales(study: DataFindings) -> Parts:
     if (own := study.results.normalisation) is not None:
         yield f"All analyses used normalised scores: {own.description}."
     elif study.normalised is not None and study.normalised.normalisation is not None:
-        yield f"Normalised boxplots show the {study.normalised.normalisation.description}."
+        scale = study.normalised.normalisation.description
+        yield f"Where scores are described on one scale, it is the {scale}."
     elif not study.effort:
         yield "Scores were not normalised, so there are no reference values."
 

@@ -88,7 +88,7 @@ def beside(findings: Findings) -> Iterator[Block]:
         return
     table, name = _both(findings, plain), findings.control or findings.leader
     sentences = [
-        "These answers are those of the two-stage model.",
+        "These answers are from a two-stage model, in which the first place has its own weights.",
         f"The plain Plackett-Luce model gives {name} a probability of ranking first of "
         f"{plain.best_of(name)}",
     ]
@@ -108,17 +108,21 @@ def _both(findings: Findings, plain: Findings) -> ReportTable:
     marked_like(frame, own, {name: name for name in [*_ANSWER, *observed]})
     marked_like(frame, plain.summary, dict(zip(_PLAIN, _ANSWER, strict=True)))
     caption = (
-        "The two-stage model, the plain Plackett-Luce model (PL) and the observed wins, for "
+        "The two-stage model, the plain Plackett-Luce model and the observed wins, for "
         f"{findings.scope} P(best) is the probability of ranking first on a new "
         f"{findings.fit.unit}, and P(strongest) that of having the largest P(best). Brackets hold "
-        f"{format_percent(findings.level)} credible intervals; that of the win share owes nothing "
-        f"to either model.{cut}"
+        f"{format_percent(findings.level)} credible intervals; that of the win share uses "
+        f"neither model.{cut}"
     )
-    names = ["Two-stage P(best)", "Two-stage P(strongest)", "PL P(best)", "PL P(strongest)"]
-    headings = dict(zip(["prob_best", "prob_strongest", *_PLAIN[::3]], names, strict=True))
-    intervals = [_ANSWER[:3], _PLAIN[:3], observed]
     return frame_table(
-        "models", frame, caption, headings=headings, intervals=intervals, highlight=findings.control
+        "models",
+        frame,
+        caption,
+        headings=dict(zip(_PLAIN[::3], ["P(best)", "P(strongest)"], strict=True)),
+        intervals=[_ANSWER[:3], _PLAIN[:3], observed],
+        spans=dict.fromkeys(_ANSWER[::3], "Two-stage")
+        | dict.fromkeys(_PLAIN[::3], "Plackett-Luce"),
+        highlight=findings.control,
     )
 
 

@@ -35,7 +35,8 @@ def blocks(findings: Findings) -> Iterator[Block]:
         once="best",
     )
     yield paragraph(_expected_rank(findings, own) if own else _duel(findings))
-    yield ReportTable(name="summary", render=render, extra=both or len(order) > MOST_ROWS)
+    extra, shows = both or len(order) > MOST_ROWS, "the answer for each algorithm"
+    yield ReportTable(name="summary", render=render, extra=extra, shows=shows)
     names, cut = leading(order, MOST_ROWS)
     caption = f"The posterior of each algorithm's weight, with its observed share of wins.{cut}"
     yield figure(

@@ -69,7 +69,9 @@ def _distributions(study: DataFindings, findings: Findings | None) -> Iterator[B
     repeated |= study.normalised is not None
     fold = "Descriptive statistics" if len(results.algorithms) > _MOST_UNFOLDED else ""
     render = partial(tables.scores, results, highlight=own, **study.treatment)
-    yield ReportTable(name="scores", render=render, fold=fold, extra=repeated)
+    yield ReportTable(
+        name="scores", render=render, fold=fold, extra=repeated, shows="descriptive statistics"
+    )
     normalised = study.normalised
     yield from reference_values("references", (normalised or results).normalisation, results)
 
@@ -78,22 +80,24 @@ def _boxplots(study: DataFindings, findings: Findings | None) -> Iterator[Block]
     results, normalised = study.results, study.normalised
     names, cut = leading(findings.summary.index if findings else results.algorithms, MOST_ROWS)
     boxplots = partial(plots.scores, algorithms=names, highlight=findings and findings.control)
+    # Scores of many magnitudes collapse at 0 when projected, so a paper gets their logarithms.
+    log = results.higher_is_better is not None and _needs_logarithm(results)
     if results.higher_is_better is not None:
         yield figure(
             "scores",
-            f"Boxplots of the scores.{cut}",
+            f"The distribution of the scores.{cut}",
             boxplots,
             results,
-            log=_needs_logarithm(results),
+            log=log,
             zero_below=study.zero_below,
-            extra=normalised is not None,
+            extra=normalised is not None and not log,
             **study.drawn,
         )
     if normalised is not None:
-        caption = f"The scores with every instance on the same scale.{cut}"
+        caption = f"The distribution of the scores, with all instances on one scale.{cut}"
         # The tolerance is on the raw scale.
         treatment = {**study.drawn, "tolerance": 0.0}
-        yield figure("normalised-scores", caption, boxplots, normalised, **treatment)
+        yield figure("normalised-scores", caption, boxplots, normalised, extra=log, **treatment)
 
 
 def _instances(study: DataFindings, findings: Findings | None) -> ReportTable | None:
@@ -115,7 +119,8 @@ def _instances(study: DataFindings, findings: Findings | None) -> ReportTable | 
     )
     fits_a_page = counts.n_instances <= _MOST_INSTANCES and counts.n_algorithms <= MOST_IN_MATRIX
     fold = "" if fits_a_page else "The scores on each instance"
-    return ReportTable(name="instances", render=render, fold=fold)
+    shows = "the mean and standard deviation on each instance"
+    return ReportTable(name="instances", render=render, fold=fold, shows=shows)
 
 
 def _deviations(study: DataFindings, findings: Findings | None) -> ReportTable | None:
@@ -136,7 +141,8 @@ def _deviations(study: DataFindings, findings: Findings | None) -> ReportTable |
     n_strata = len(findings.strata) // len(findings.summary)
     fits_a_page = n_strata <= _MOST_INSTANCES and len(findings.summary) <= MOST_IN_MATRIX
     fold = "" if fits_a_page else "The mean deviation in each stratum"
-    return ReportTable(name="deviations", render=render, fold=fold)
+    shows = f"the mean percentage deviation by {joined(settings.by)}"
+    return ReportTable(name="deviations", render=render, fold=fold, shows=shows)
 
 
 def reference_values(

@@ -12,10 +12,12 @@ from bayesrank._core.formatting import (
     joined,
     marked_like,
     plural,
+    ranked_by,
     set_apart,
 )
 from bayesrank._core.reprs import counted
 from bayesrank.anytime.best_curves import SURE
+from bayesrank.data.descriptors.strata import stratify
 from bayesrank.reporting.document import Block, Notice, ReportTable, paragraph
 from bayesrank.reporting.exhibits import MOST_IN_MATRIX, figure, frame_table, leading
 from bayesrank.reporting.findings import DataFindings, Findings, leaders_of
@@ -28,8 +30,10 @@ _MOST_PANELS = 12
 def verdict(findings: Findings) -> str:
     """Who is surely the strongest in how many strata, and where the lead surely changes."""
     changes = [
-        f"As {descriptor} grows, the lead passes from {row.before} to {row.after}."
+        f"As {descriptor} grows{findings.held(descriptor)}, the lead passes from {row.before} to "
+        f"{row.after}."
         for descriptor, changes in findings.leader_changes.items()
+        if findings.trends_hold
         for row in changes[changes["prob_change"] >= SURE].itertuples()
     ]
     return " ".join([_leaders_in_words(findings), *changes]).strip()
@@ -57,6 +61,11 @@ def blocks(study: DataFindings, findings: Findings) -> Iterator[Block]:
     """Nothing, unless the fit has strata or covariates."""
     if findings.strata is not None:
         yield from _by_stratum(study, findings, findings.strata)
+    if findings.leader_changes and not findings.trends_hold:
+        yield paragraph(
+            "The wins do not follow the fitted trends, so the curves below do not tell who leads "
+            "where."
+        )
     for place, descriptor in enumerate(findings.leader_changes, 1):
         yield from _along(findings, descriptor, f"covariate-{place}")
 
@@ -65,14 +74,16 @@ def _by_stratum(study: DataFindings, findings: Findings, table: pd.DataFrame) ->
     fit, leaders = findings.fit, leaders_of(table)
     by, many = joined(fit.settings.by), len(leaders) > _MOST_PANELS
     n_open = int((leaders["prob_strongest"] < SURE).sum())
-    told = f"The lead is undecided in {n_open:,} of the {len(leaders):,}." * bool(n_open)
+    told = f"In {n_open:,}, no algorithm is the strongest with a probability of {SURE:g} or more."
     yield paragraph(
-        f"The model has weights for each stratum of {by}.", told, _exceptions(findings, leaders)
+        f"The model has weights for each of the {len(leaders):,} strata of {by}.",
+        told * bool(n_open),
+        _exceptions(findings, leaders),
     )
     what = f"in each stratum of {by}"
-    yield _overview("strata", findings, table, what, extra=many)
+    yield _overview("strata", findings, table, findings.stratum_values, what, extra=many)
     if many:
-        caption = f"Who leads where, by {by}."
+        caption = f"The leader in each stratum of {by}."
         yield figure("strata", caption, plots.strata_map, fit, highlight=findings.control)
     else:
         yield from _panels(study, findings, leaders)
@@ -80,11 +91,11 @@ def _by_stratum(study: DataFindings, findings: Findings, table: pd.DataFrame) ->
     for place, (descriptor, margin) in enumerate(findings.by_descriptor.items(), 1):
         others = joined(name for name in fit.settings.by if name != descriptor)
         what = f"at each value of {descriptor}, over all its strata of {others}"
-        n_values = len(margin) // len(findings.summary)
-        if short := n_values <= _MOST_PANELS:
-            yield paragraph(_margin_in_words(descriptor, others, leaders_of(margin)))
+        values = stratify(fit.results, descriptor).values
+        if short := len(values) <= _MOST_PANELS:
+            yield paragraph(_margin_in_words(values, others, leaders_of(margin)))
         fold = "" if short else f"By {descriptor} alone"
-        yield _overview(f"strata-by-{place}", findings, margin, what, fold=fold)
+        yield _overview(f"strata-by-{place}", findings, margin, values, what, fold=fold)
         yield _in_full(f"strata-by-{place}-all", findings, margin, what)
 
 
@@ -92,6 +103,7 @@ def _overview(
     name: str,
     findings: Findings,
     table: pd.DataFrame,
+    values: pd.DataFrame,
     what: str,
     *,
     fold: str = "",
@@ -99,13 +111,15 @@ def _overview(
 ) -> ReportTable:
     """Each stratum's leader, and beside it the control."""
     frame, own = leaders_of(table)[_COLUMNS].copy(), findings.control
-    intervals, headings = [_COLUMNS[:3]], {"algorithm": "Front-runner"}
+    intervals, headings, spans = [_COLUMNS[:3]], {"algorithm": "Front-runner"}, {}
     if own is not None:
         names = {f"control_{column}": column for column in _COLUMNS[:3]}
         frame[list(names)] = table.xs(own, level="algorithm")[_COLUMNS[:3]].to_numpy()
         marked_like(frame, table, names)
         intervals.append(list(names))
-        headings["control_prob_best"] = f"P(best) of {own}"
+        headings["control_prob_best"] = "P(best)"
+        spans = dict.fromkeys(["algorithm", _COLUMNS[0], *_COLUMNS[3:5]], "Front-runner")
+        headings["algorithm"], spans["control_prob_best"] = "Algorithm", own
     caption = (
         f"The algorithm most likely to be the strongest {what}. {_about(findings)} Brackets "
         f"hold {format_percent(findings.level)} credible intervals."
@@ -116,6 +130,8 @@ def _overview(
         caption,
         headings=headings,
         intervals=intervals,
+        spans=spans,
+        strata=values,
         highlight=own,
         fold=fold,
         extra=extra,
@@ -133,23 +149,23 @@ def _in_full(name: str, findings: Findings, table: pd.DataFrame, what: str) -> R
 def _about(findings: Findings) -> str:
     unit = findings.fit.unit
     return (
-        f"Probabilities are on a new {unit} there; {findings.fit.results.direction}. The win share "
-        f"is observed, over n {plural(unit)}."
+        f"Probabilities are on a new {unit} there, {ranked_by(findings.fit.results.direction)}. "
+        f"The win share is observed, over n {plural(unit)}."
     )
 
 
-def _margin_in_words(descriptor: str, others: str, leaders: pd.DataFrame) -> str:
-    said = format_frame(leaders)["prob_best"].map(spoken)
+def _margin_in_words(values: pd.DataFrame, others: str, leaders: pd.DataFrame) -> str:
     of_leader, undecided = defaultdict(list), []
     for (label, name), chance in leaders["prob_strongest"].items():
         if chance >= SURE:
-            of_leader[name].append(f"{set_apart(label)} ({said[label, name]})")
+            of_leader[name].append(label)
         else:
             undecided.append(label)
-    clauses = [f"{name} is the strongest at {joined(labels)}" for name, labels in of_leader.items()]
-    clauses += [f"the lead is undecided at {places(undecided)}"] * bool(undecided)
-    given = ", with P(best) in parentheses" * bool(of_leader)
-    return f"By {descriptor} alone, over all values of {others}{given}: {'; '.join(clauses)}."
+    clauses = [
+        f"{name} is the strongest at {places(values.loc[own])}" for name, own in of_leader.items()
+    ]
+    clauses += [f"the lead is undecided at {places(values.loc[undecided])}"] * bool(undecided)
+    return f"By {values.columns[0]} alone, over all values of {others}, {'; '.join(clauses)}."
 
 
 def _panels(study: DataFindings, findings: Findings, leaders: pd.DataFrame) -> Iterator[Block]:
@@ -188,7 +204,7 @@ def _exceptions(findings: Findings, leaders: pd.DataFrame) -> str:
     for stratum, name in leaders[leaders["prob_strongest"] >= SURE].index:
         if name != findings.leader:
             lost_to[name].append(stratum)
-    upsets = [f"{set_apart(name)} at {places(strata)}" for name, strata in lost_to.items()]
+    upsets = [f"{set_apart(name)} at {findings.places(strata)}" for name, strata in lost_to.items()]
     if not upsets:
         return ""
     rivals = ", and to ".join(upsets[:4]) + ", among others" * (len(upsets) > 4)
@@ -198,19 +214,25 @@ def _exceptions(findings: Findings, leaders: pd.DataFrame) -> str:
 def _along(findings: Findings, descriptor: str, name: str) -> Iterator[Block]:
     fit, level = findings.fit, findings.level
     changes = findings.leader_changes[descriptor]
+    along = f"{descriptor}{findings.held(descriptor)}"
     seen = changes[~changes["extrapolated"].astype(bool)]
     sentences = [
-        f"The lead passes from {row.before} to {row.after} at about {descriptor} = {row.median} "
+        f"Along {along}, the lead {'passes' if sure else 'may pass'} from {row.before} to "
+        f"{row.after} at about {descriptor} = {row.median} "
         f"({format_percent(level)} credible interval {row.ci_low} to {row.ci_high}); the "
         f"probability that it does so within the range seen is {spoken(row.prob_change)}."
-        for row in format_frame(seen).itertuples()
+        for row, sure in zip(
+            format_frame(seen).itertuples(), seen["prob_change"] >= SURE, strict=True
+        )
     ]
-    steady = f"The estimated leader does not change within the range of {descriptor} that was seen."
-    yield paragraph(*sentences or [steady])
+    if findings.trends_hold:
+        steady = f"Along {along}, the estimated leader does not change within the range seen."
+        yield paragraph(*sentences or [steady])
     if n_beyond := len(changes) - len(seen):
         yield Notice(
             f"Extrapolating the trends gives {counted(n_beyond, 'change')} of leader beyond the "
-            "range seen, which only more instances there could confirm."
+            "range seen, which only more instances there could confirm.",
+            "advice",
         )
     caption = f"The probability of ranking first along {descriptor}."
     yield figure(
