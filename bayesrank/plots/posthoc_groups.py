@@ -100,12 +100,13 @@ def note_on(test: PostHocResult, groups: Groups | None) -> str:
             meaning = f"Dots mark {test.control} and the algorithms that are not told apart from it"
     else:
         meaning = "Every pair that was tested differs"
-    against = f", against {test.control} only" if test.control else ""
+    against = f", against {test.control} only" if test.control and not groups else ""
     pooled = " Ranks are among all runs." * (test.test == POSTHOC_NAMES["mann-whitney"])
     pvalue = format_pvalue(test.omnibus.pvalue)
     relation = f"< {pvalue[1:]}" if pvalue.startswith("<") else f"= {pvalue}"
     limit = "".join(f" {note}" for note in of_kind(test.notes, "too few scores"))
     return (
         f"{meaning}: {test.title}{against}.{limit} {test.omnibus.test} p {relation}, "
-        f"n = {test.n:,}. {test.description}{pooled}"
+        f"n = {test.n:,}. For the scores, {test.description[0].lower()}{test.description[1:]}"
+        f"{pooled}"
     )

@@ -179,10 +179,10 @@ def _outline(
         data,
         ("posterior", "The probability of being best", posterior.blocks(findings)),
         ("factors", "Which component matters", factors.blocks(findings)),
+        ("strata", "By kind of instance", strata.blocks(study, findings)),
+        curves,
         ("models", "Wins and lower places", models.blocks(findings)),
         ("margins", "The size of the differences", margins.blocks(findings)),
         ("checks", "Checks", checks.blocks(findings)),
         ("classical", "Classical tests", classical.blocks(findings)),
-        ("strata", "By kind of instance", strata.blocks(study, findings)),
-        curves,
     ]

@@ -38,6 +38,8 @@ Outcome = TypeVar("Outcome")
 
 # Past this ratio of scores on one instance, percentages say more of the best score than the rest.
 _LARGEST_RATIO = 10
+# Of the largest score to the smallest above 0, on a linear axis.
+_WIDEST_RATIO = 1000
 
 
 def or_refusal(analyse: Callable[[], Outcome]) -> Outcome | InputError:
@@ -104,6 +106,14 @@ class DataFindings:
         rounded = replace(self, results=zeroed(self.results, self.tolerance)[0]).means
         alike = rounded is not None and rounded.mean_ranks.equals(self.means.mean_ranks)
         return self.tolerance if alike else 0.0
+
+    @cached_property
+    def logarithmic(self) -> bool:
+        """Whether the scores span so many magnitudes that a linear scale would crowd them at 0."""
+        scores = self.results.data["score"].values
+        finite = scores[np.isfinite(scores)]
+        wide = finite.max(initial=0) > _WIDEST_RATIO * finite[finite > 0].min(initial=np.inf)
+        return bool(wide and finite.min() >= 0 and self.results.higher_is_better is not None)
 
     @cached_property
     def normalised(self) -> Results | None:

@@ -224,9 +224,9 @@ def _float(layout: _Layout, page: list[tuple[list[int], list[int]]], heading: st
         opening = rf"\centering\rotatebox{{90}}{{\begin{{minipage}}{{{block.width:g}pt}}"
         lines = [opening, *lines, r"\end{minipage}}"]
     kind = "table*" if block.spans_columns else "table"
-    # Across two columns, LaTeX would sooner give a short float a page of its own than a page's top.
+    # With two columns, LaTeX would sooner give a short float a page of its own than a page's top.
     n_rows = sum(len(rows) for rows, _ in page) * (1 + layout.stacks)
-    short = block.spans_columns and not block.turned and n_rows <= _MOST_ROWS_ON_TOP
+    short = block != TextBlock.of_width(None) and not block.turned and n_rows <= _MOST_ROWS_ON_TOP
     return (
         "\n".join([rf"\begin{{{kind}}}[{'!ht' if short else 'htbp'}]", *lines, rf"\end{{{kind}}}"])
         + "\n"

@@ -80,9 +80,9 @@ def crossed():
 def test_strata_say_where_the_control_wins(crossed, fitted, composed, text_of):
     fit = fitted(crossed, by=["size", "radius"], independent=True)
     document = composed(fit, control="elm")
-    where = "2 of the 4 strata of size and radius: (size=20, radius=1) and (size=20, radius=2)."
+    where = "2 of the 4 strata, at (size, radius) = (20, 1) and (20, 2), and ash in 2."
     assert f"elm is the strongest in {where}" in text_of(document.answer)
-    assert re.search(r"By size alone.*ash is the strongest at size=10", text_of(document.blocks()))
+    assert re.search(r"By size alone.*ash is the strongest at size = 10", text_of(document.blocks()))
     by_size = rows(document, "strata-by-1")
     assert list(by_size["control_prob_best"]) == pytest.approx([0.1, 0.9], abs=0.01)
 

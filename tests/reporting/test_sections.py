@@ -163,7 +163,7 @@ def test_strata_name_their_own_leaders(fitted, composed, text_of):
     assert document.headline == "a is the strongest algorithm overall"
     assert "is a in 2 and b in 1." in text_of(document.answer)
     assert "All 3 strata have fewer than 20" in text_of(document.answer)
-    assert "gives way to b at kind=large" in text_of(document.blocks())
+    assert "gives way to b at kind = large" in text_of(document.blocks())
     assert "was fitted alone" in text_of([document.methods])
     assert composed(fit.at(kind="large")).headline == "b is the strongest algorithm for kind=large"
 

@@ -47,7 +47,7 @@ class TwoStage(Family):
         others = [part.term for part in self._departures(terms) if part.variable.dims[1:]]
         more = f", and likewise for the {' and the '.join(others)}" if others else ""
         return [
-            "These weights, 𝑣, ranked the later places. The first place had the weights "
+            "The weights so defined, 𝑣, ranked the later places. The first place had the weights "
             "𝑤 = softmax(𝑎 log 𝑣 + τ𝑧), the probabilities of being best, with a "
             f"normal(1, {POWER_SD:g}) prior on 𝑎, a half-normal({TAU_SCALE:g}) prior on τ, and "
             f"Student-t({DEGREES_OF_FREEDOM:g}) departures 𝑧 for the algorithms{more}."

@@ -164,19 +164,18 @@ def _in_strata(findings: Findings, control: str) -> str:
     leaders = leaders_of(findings.strata).reset_index("algorithm")
     own, sure = leaders["algorithm"] == control, leaders["prob_strongest"] >= SURE
     likely = leaders["prob_strongest"] > 0.5
-    strata = f"{len(leaders):,} strata of {joined(findings.fit.settings.by)}"
     won, ahead = leaders.index[own & sure], leaders.index[own & ~sure & likely]
     count = "each" if len(won) == len(leaders) else f"{len(won):,}" if len(won) else "none"
-    named = f": {findings.places(won)}" * (0 < len(won) < len(leaders))
+    some = 0 < len(won) < len(leaders)
+    named = f", at {findings.places(won)}" if some else f" of {joined(findings.fit.settings.by)}"
+    lost = leaders.loc[~own & sure, "algorithm"].value_counts()
+    rivals = joined((f"{set_apart(name)} in {number:,}" for name, number in lost.items()), 3)
     sentences = [
         f"With a probability of at least {SURE:g}, {control} is the strongest in {count} of the "
-        f"{strata}{named}."
+        f"{len(leaders):,} strata{named}{f', and {rivals}' * bool(rivals)}."
     ]
     if len(ahead):
-        sentences.append(f"It is more likely than not to be so at {findings.places(ahead)}.")
-    if len(lost := leaders.loc[~own & sure, "algorithm"].value_counts()):
-        rivals = joined((f"{set_apart(name)} in {number:,}" for name, number in lost.items()), 3)
-        sentences.append(f"Of the other strata, the strongest is as surely {rivals}.")
+        sentences.append(f"It is more likely than not the strongest at {findings.places(ahead)}.")
     return " ".join(sentences)
 
 

@@ -218,7 +218,7 @@ def _scales(study: DataFindings) -> Parts:
         yield f"All analyses used normalised scores: {own.description}."
     elif study.normalised is not None and study.normalised.normalisation is not None:
         scale = study.normalised.normalisation.description
-        yield f"Where scores are described on one scale, it is the {scale}."
+        yield f"To describe the scores on one scale, we used the {scale}." * (not study.logarithmic)
     elif not study.effort:
         yield "Scores were not normalised, so there are no reference values."
 

@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from functools import partial
 
-import numpy as np
-
 from bayesrank import plots, tables
 from bayesrank._core.formatting import joined
 from bayesrank._core.reprs import counted
@@ -19,8 +17,6 @@ from bayesrank.reporting.findings import DataFindings, Findings
 _MOST_UNFOLDED, _MOST_INSTANCES = 20, 40
 # Past this many, a test in each cell takes longer than all else in the report.
 _MOST_CELLS = 3000
-# Of the largest score to the smallest above 0, on a linear axis.
-_WIDEST_RATIO = 1000
 
 
 def extent(study: DataFindings) -> str:
@@ -80,8 +76,8 @@ def _boxplots(study: DataFindings, findings: Findings | None) -> Iterator[Block]
     results, normalised = study.results, study.normalised
     names, cut = leading(findings.summary.index if findings else results.algorithms, MOST_ROWS)
     boxplots = partial(plots.scores, algorithms=names, highlight=findings and findings.control)
-    # Scores of many magnitudes collapse at 0 when projected, so a paper gets their logarithms.
-    log = results.higher_is_better is not None and _needs_logarithm(results)
+    # A paper gets one figure, and a logarithmic scale needs no reference values.
+    log = study.logarithmic
     if results.higher_is_better is not None:
         yield figure(
             "scores",
@@ -97,7 +93,9 @@ def _boxplots(study: DataFindings, findings: Findings | None) -> Iterator[Block]
         caption = f"The distribution of the scores, with all instances on one scale.{cut}"
         # The tolerance is on the raw scale.
         treatment = {**study.drawn, "tolerance": 0.0}
-        yield figure("normalised-scores", caption, boxplots, normalised, extra=log, **treatment)
+        yield figure(
+            "normalised-scores", caption, boxplots, normalised, log=log, extra=log, **treatment
+        )
 
 
 def _instances(study: DataFindings, findings: Findings | None) -> ReportTable | None:
@@ -158,13 +156,6 @@ def reference_values(
         # In full, since a rounded reference would not give the same normalised scores.
         frame = normalisation.references.map(lambda value: f"{value:.12g}")
         yield frame_table(name, frame, caption, fold="Reference values")
-
-
-def _needs_logarithm(results: Results) -> bool:
-    scores = results.data["score"].values
-    finite = scores[np.isfinite(scores)]
-    least = finite[finite > 0].min(initial=np.inf)
-    return bool(finite.size and finite.min() >= 0 and finite.max() > _WIDEST_RATIO * least)
 
 
 def _score_sentence(results: Results) -> str:

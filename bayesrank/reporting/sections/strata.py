@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 
 import pandas as pd
 
@@ -124,7 +125,7 @@ def _overview(
         f"The algorithm most likely to be the strongest {what}. {_about(findings)} Brackets "
         f"hold {format_percent(findings.level)} credible intervals."
     )
-    return frame_table(
+    overview = frame_table(
         name,
         frame,
         caption,
@@ -136,6 +137,7 @@ def _overview(
         fold=fold,
         extra=extra,
     )
+    return replace(overview, shows="the front-runners and their probabilities")
 
 
 def _in_full(name: str, findings: Findings, table: pd.DataFrame, what: str) -> ReportTable:
