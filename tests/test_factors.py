@@ -81,7 +81,9 @@ def test_searches_keep_their_parameters():
     grid = grid.assign(params=settings, split0_test_score=[1, 2, 3], split1_test_score=[1, 3, 2])
     assert levels_of(br.read(grid).factors["depth"])[0] == ["None", "3", "(not set)"]
     trials = pd.DataFrame({"number": [0, 1], "value": [0.3, 0.4], "params_Rate": [0.1, 0.01]})
-    assert br.read(trials, higher_is_better=True).factors["Rate"].tolist() == [0.1, 0.01]
+    search = br.read(trials, higher_is_better=True)
+    assert search.factors["Rate"].tolist() == [0.1, 0.01]
+    assert search.reading.roles["params_Rate"] == "parameter"
 
 
 def test_values_that_hardly_repeat_become_ranges():

@@ -217,11 +217,13 @@ def _reading(plan: ColumnRoles, layout: str | None) -> Reading:
     table = plan.table
     shown = {"score": f"scores of one {plan.across}"} if plan.across else {}
     shown |= {"score": "algorithm"} if plan.across == "algorithm" else {}
+    roles = {c: shown.get(plan.roles[c], plan.roles[c]) for c in table.columns}
+    roles |= {c: "parameter" for c in plan.parameters.values() if roles[c] == "ignored"}
     return Reading(
         source=table.name,
         layout=layout or _LAYOUTS[plan.across],
         score_name=table.score_name if plan.across else plan["score"][0].name,
-        roles={c.name: shown.get(plan.roles[c], plan.roles[c]) for c in table.columns},
+        roles={column.name: role for column, role in roles.items()},
         left_out=tuple(dict.fromkeys(table.account.left_out)),
         notes=tuple(dict.fromkeys([*table.account.guesses, *table.account.notes])),
     )

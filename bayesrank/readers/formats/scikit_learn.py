@@ -44,7 +44,7 @@ def reshape_cv_results(frame: pd.DataFrame) -> Export | None:
         long[measure] = pd.concat([frame[columns[n]] for n in numbers], ignore_index=True)
     long["failed"] = np.all([is_blank(long[measure]) for measure in tests], axis=0)
     summaries = [name for key, name in names.items() if key.startswith(("mean_", "std_", "rank_"))]
-    left_out = [f"Columns {listing(summaries)}: summaries of the splits"] if summaries else []
+    left_out = [f"the columns {listing(summaries)} (summaries of the splits)"] if summaries else []
     if "iter" in names and not (pd.to_numeric(settings[names["iter"]], errors="coerce") == 0).any():
         left_out.append(
             "the settings that successive halving dropped in earlier rounds: since scikit-learn "
