@@ -1,6 +1,7 @@
 from functools import cache
 from itertools import chain, permutations, product
 
+import numba
 import numpy as np
 import pytest
 from scipy.integrate import quad
@@ -8,7 +9,9 @@ from scipy.special import expit, gammaln, log_expit, log_softmax, logsumexp
 
 from bayesrank import Results
 from bayesrank.data.rankings.from_scores import to_rankings
-from bayesrank.models.kernels import plan, total_log_likelihood, unit_log_likelihood
+from bayesrank.models.kernels import lanes, plan, rows_of, total_log_likelihood, unit_log_likelihood
+from bayesrank.models.kernels.jit import c_function
+from bayesrank.models.kernels.total import ENTRY, PART, total_terms
 
 
 def by_definition(first, later, ranks, depth, ties):
@@ -131,6 +134,60 @@ def test_battles_give_the_bradley_terry_likelihood(spread, two_stage, ties):
     )
     assert total == pytest.approx(wins @ log_expit(gap) + losses @ log_expit(-gap), rel=1e-9)
     assert np.ravel(gradient) == pytest.approx(slopes.ravel(), abs=1e-6)
+
+
+@pytest.mark.parametrize("ties", ["share", "unknown"])
+@pytest.mark.parametrize("two_stage", [False, True])
+@pytest.mark.parametrize("depth", [None, 1, 9])
+@pytest.mark.parametrize("spread", [0.1, 6, 100])
+@pytest.mark.parametrize(("n_algorithms", "n_levels"), [(3, 2), (11, 2), (20, 4), (70, 2)])
+def test_the_faster_kernels_agree_on_scores_with_few_values(
+    n_algorithms, n_levels, spread, depth, two_stage, ties, monkeypatch
+):
+    rng, shape = np.random.default_rng(n_algorithms), (90, n_algorithms)
+    ranks = 1.0 + rng.binomial(n_levels - 1, rng.random((90, 1)), shape)
+    ranks[:30][ranks[:30] == n_levels] = np.inf
+    ranks[20:40, 1:][rng.random((20, n_algorithms - 1)) < 0.2] = np.nan
+    rankings = to_rankings(Results.from_ranks(ranks, counts=rng.uniform(0.2, 3, 90)), depth=depth)
+    group, stages = (
+        rng.integers(3, size=90),
+        rng.normal(0, spread, (1 + two_stage, 3, n_algorithms)),
+    )
+    monkeypatch.setattr(plan, "_COST_OF_SET", np.inf)
+    outcomes = []
+    for threshold in (1, np.inf):
+        monkeypatch.setattr(plan, "_WORTH_COMPILING", threshold)
+        likelihood = total_log_likelihood(rankings, group, 3, two_stage=two_stage, ties=ties)
+        outcomes.append(likelihood(stages))
+    assert outcomes[0][0] == pytest.approx(outcomes[1][0], rel=1e-8)
+    assert outcomes[0][1] == pytest.approx(outcomes[1][1], abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("n_levels", "ties", "kernel"),
+    [(10**9, "share", "strict"), (2, "share", "tied"), (2, "unknown", "split")],
+)
+def test_large_tables_need_no_general_kernel(n_levels, ties, kernel):
+    ranks = 1 + np.random.default_rng(0).integers(n_levels, size=(400, 20))
+    ints, reals = plan.lay_out(rows_of(to_rankings(Results.from_ranks(ranks))), (1, 20), ties)
+    address = int(ints[1:3].view(np.int64)[0])
+    assert (ints[0], address) == (2, c_function(getattr(plan, f"{kernel}_part"), PART).address)
+    log_weights = np.linspace(0, -8, 20)[None]
+    value, _ = total_terms(log_weights, ints, reals)
+    ints[ENTRY + 4] = 0  # the last part, which would hide a kernel that gives up, loses its rows
+    assert total_terms(log_weights, ints, reals)[0] == value < 0
+
+
+def test_the_logarithm_of_lanes_is_exact_to_rounding():
+    @numba.njit
+    def logarithms(values):
+        for row in range(len(values)):
+            lanes.store(values, row, lanes.log(lanes.load(values, row)))
+        return values
+
+    exponents = np.random.default_rng(0).uniform(-1, 1, (3000, lanes.LANES)) * [1e-9, 1, 30, 700]
+    values = np.vstack([np.exp(exponents), [1, 2, 0.5**0.5, 2**0.5]])
+    np.testing.assert_allclose(logarithms(values.copy()), np.log(values), rtol=2e-15)
 
 
 @cache

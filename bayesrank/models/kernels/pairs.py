@@ -10,7 +10,7 @@ import numpy as np
 from numba import carray
 
 from bayesrank.models.kernels.jit import Pointer
-from bayesrank.models.kernels.pointwise import from_top
+from bayesrank.models.kernels.pointwise import add_credit, from_top
 from bayesrank.models.kernels.shared_ties import LOG_FLOOR
 
 
@@ -23,18 +23,12 @@ def pair_part(
     shifted, weights, rows = np.empty(shape), np.empty(shape), carray(table, (n_rows, n_columns))
     if not from_top(carray(log_weights, shape), shifted, weights) > LOG_FLOOR:
         return np.nan
-    numbers, out = carray(reals, n_rows + n_groups * n_algorithms), carray(gradient, shape)
     total, shares = 0.0, np.zeros(shape)
     for row in range(n_rows):
         group, a, b = np.uint32(rows[row, 0]), np.uint32(rows[row, 1]), np.uint32(rows[row, 2])
         both = weights[group, a] + weights[group, b]
-        total -= numbers[row] * np.log(both)
-        share = numbers[row] / both
+        total -= reals[row] * np.log(both)
+        share = reals[row] / both
         shares[group, a] += share
         shares[group, b] += share
-    for g in range(n_groups):
-        for algorithm in range(n_algorithms):
-            credit = numbers[n_rows + g * n_algorithms + algorithm]
-            total += credit * shifted[g, algorithm]
-            out[g, algorithm] += credit - weights[g, algorithm] * shares[g, algorithm]
-    return total
+    return total + add_credit(reals, n_rows, shifted, weights, shares, gradient)

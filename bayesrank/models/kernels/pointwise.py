@@ -16,6 +16,7 @@ from bayesrank.models.kernels.shared_ties import (
     FLUSH_BELOW,
     LOG_FLOOR,
     all_subsets,
+    scratch_size,
     two_moments,
 )
 from bayesrank.models.kernels.unknown_ties import any_order, new_grid
@@ -108,6 +109,24 @@ def from_top(log_weights: Floats, shifted: Floats, weights: Floats) -> float:
 
 
 @inner_kernel
+def add_credit(
+    reals: Pointer, start: int, shifted: Floats, weights: Floats, slopes: Floats, gradient: Pointer
+) -> float:
+    """The numerators, whose counts stand in `reals` from `start` on.
+
+    Adds their gradient, and that of denominators whose derivatives by the weights are `slopes`.
+    """
+    total, n_algorithms = 0.0, shifted.shape[1]
+    for group in range(len(shifted)):
+        for algorithm in range(n_algorithms):
+            item = group * n_algorithms + algorithm
+            credit = reals[start + item]
+            total += credit * shifted[group, algorithm]
+            gradient[item] += credit - weights[group, algorithm] * slopes[group, algorithm]
+    return total
+
+
+@inner_kernel
 def _ranking_terms(
     log_weights: Floats,
     table: Ints,
@@ -131,7 +150,7 @@ def _ranking_terms(
     block, slopes, lead = np.empty(n_columns), np.empty(n_columns), np.empty(n_columns)
     if unknown is None:
         exact = n_algorithms if n_algorithms <= FEW_ALGORITHMS else EXACT_TIE
-        scratch = np.empty((4, 1 << exact))
+        scratch = np.empty(scratch_size(exact))
     else:
         grid = new_grid(n_algorithms, n_columns - CELLS)
     total = 0.0

@@ -13,7 +13,7 @@ from numba import carray
 
 from bayesrank._core.arrays import Bools, Floats, Ints
 from bayesrank.models.kernels.jit import Pointer, kernel
-from bayesrank.models.kernels.pointwise import from_top
+from bayesrank.models.kernels.pointwise import add_credit, from_top
 from bayesrank.models.kernels.shared_ties import LOG_FLOOR, SUBSET_SIZE
 
 
@@ -26,8 +26,7 @@ def risk_set_part(
     shifted, weights, sums = np.empty(shape), np.empty(shape), np.empty(n_sets)
     if not from_top(carray(log_weights, shape), shifted, weights) > LOG_FLOOR:
         return np.nan
-    numbers, out = carray(reals, n_rows * n_sets + n_groups * n_algorithms), carray(gradient, shape)
-    total = 0.0
+    total, numbers, slopes = 0.0, carray(reals, n_rows * n_sets), np.zeros(shape)
     for row in range(n_rows):
         group, at, sums[0] = table[row], np.uint64(row * n_sets), 0.0
         for algorithm in range(n_algorithms):
@@ -44,13 +43,8 @@ def risk_set_part(
             for subset in range(half):
                 slope += sums[half + subset]
                 sums[subset] += sums[half + subset]
-            out[group, algorithm] -= weights[group, algorithm] * slope
-    for group in range(n_groups):
-        for algorithm in range(n_algorithms):
-            credit = numbers[n_rows * n_sets + group * n_algorithms + algorithm]
-            total += credit * shifted[group, algorithm]
-            out[group, algorithm] += credit
-    return total
+            slopes[group, algorithm] = slope
+    return total + add_credit(reals, n_rows * n_sets, shifted, weights, slopes, gradient)
 
 
 @kernel

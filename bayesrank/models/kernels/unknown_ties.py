@@ -53,6 +53,19 @@ def new_grid(n_algorithms: int, width: int) -> Grid:
 
 
 @inner_kernel
+def longest_step(n: int) -> float:
+    """The step in log t that is short enough for n - 1 places."""
+    return _STEP * np.sqrt(16 / max(n, 16))
+
+
+@inner_kernel
+def reach(n: int) -> tuple[float, float]:
+    """Between which log x the integrand matters, if its log has the slope n - x in log x."""
+    wide = _DROP / n + np.sqrt(2 * _DROP / n)
+    return np.log(n) - wide, np.log(n * (1 + wide))
+
+
+@inner_kernel
 def _level(n: int) -> int:
     level = 0
     while n > 16 << 2 * level:
@@ -111,13 +124,12 @@ def any_order(
     anchor, shift = state[1], log_rest - state[1]
 
     # With x = W t, the log-integrand's slope in log t lies between n - x * (1 + ratio) and n - x.
-    n = n_places + 1 - staged
-    level, margin = _level(n_places + 1), _DROP / n
-    step, wide = _STEP / (1 << level), margin + np.sqrt(2 * margin)
-    earliest = np.log(n / (1 + (ratio / 2 if n_places == size else ratio))) - wide
+    level, (earliest, latest) = _level(n_places + 1), reach(n_places + 1 - staged)
+    step = _STEP / (1 << level)
+    earliest -= np.log(1 + (ratio / 2 if n_places == size else ratio))
     zero = _NODES * ((1 << level) - 1) + (_NODES << level) // 2
     first = zero + int(np.floor((max(earliest, -_DROP) - shift) / step))
-    n_nodes = zero + int(np.ceil((np.log(n * (1 + wide)) - shift) / step)) + 1 - first
+    n_nodes = zero + int(np.ceil((latest - shift) / step)) + 1 - first
     times, clock = len(tables) - 1, np.exp(shift)
     for member in range(-1, size):
         algorithm = cells[member] >> 1 if member >= 0 else times
