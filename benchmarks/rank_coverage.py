@@ -117,6 +117,7 @@ def summarised(data: str, populations: list[Iterator[tuple[str, Floats]]]) -> It
             found.setdefault(name, []).append(np.array([x for own, x in outcomes if own == name]))
     for name, tables in found.items():
         each = [held[:, 0].mean() for held in tables]
+        width = np.mean([held[:, 1].mean() for held in tables])
         yield {
             "Data": data,
             "Interval": name,
@@ -124,7 +125,7 @@ def summarised(data: str, populations: list[Iterator[tuple[str, Floats]]]) -> It
             "Worst table": f"{min(each):.1%}",
             "Worst algorithm": f"{min(held[:, 0].mean(axis=0).min() for held in tables):.0%}",
             "All hold": f"{np.mean([held[:, 0].all(axis=1).mean() for held in tables]):.1%}",
-            "Width": f"{np.mean([held[:, 1].mean() for held in tables]):.0%}",
+            "Width": "" if np.isnan(width) else f"{width:.0%}",
         }
 
 
@@ -161,13 +162,13 @@ def on_simulations(n_studies: int) -> Iterator[dict]:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--studies", type=int, default=40, help="per real table and size")
-    parser.add_argument("--fits", type=int, default=8, help="the same, for each model")
+    parser.add_argument("--studies", type=int, default=20, help="per real table and size")
+    parser.add_argument("--fits", type=int, default=3, help="the same, for each model")
     arguments = parser.parse_args()
     paths = sorted(arguments.folder.glob("*.csv"))
     real = [-pd.read_csv(path, index_col=0).to_numpy(float) for path in paths]
-    print_table(on_simulations(5 * arguments.studies))
     print_table(on_real_tables(real, arguments.studies))
+    print_table(on_simulations(5 * arguments.studies))
     for size in (30, 150) if arguments.fits else ():
         print_table(
             summarised(f"Real, {size}", [of_the_models(s, size, arguments.fits) for s in real])

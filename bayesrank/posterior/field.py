@@ -41,7 +41,8 @@ def win_rates(rankings: Rankings, ranked: Ints, rng: np.random.Generator) -> tup
     won, count = to_units @ beaten, copies @ to_units
     met = (entered.T @ (entered * (count / n_rivals)[:, None])).toarray()
     np.fill_diagonal(met, 0)
-    strength, information = _bradley_terry(met, copies @ won, float(np.median(to_units.data)))
+    prior = float(np.median(to_units.data))
+    strength, information = _bradley_terry(met, copies @ won, prior)
     of_all = np.zeros(len(rankings.algorithms))
     of_all[ranked] = strength
     expected = to_units @ table(_rivals_beaten(rankings, of_all) / n_rivals[:, None])
@@ -50,7 +51,7 @@ def win_rates(rankings: Rankings, ranked: Ints, rng: np.random.Generator) -> tup
     # One Newton step takes the place of a refit under each draw's weights.
     beats = expit(strength[:, None] - strength)
     slopes = _laplacian(beats * beats.T) / (len(ranked) - 1)
-    steps = (drawn * met.sum(axis=1)) @ np.linalg.solve(information, slopes)
+    steps = (drawn * (met.sum(axis=1) + prior)) @ np.linalg.solve(information, slopes)
     rates = (beats.sum(axis=1) - 0.5) / (len(ranked) - 1)
     return rates, (rates + steps).clip(0, 1)
 

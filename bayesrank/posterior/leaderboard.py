@@ -110,10 +110,12 @@ def _caption(state: FitState, ranked: Ints, level: float, together: bool, rank_b
     if battles:
         evidence = evidence.replace(" on ", " in ", 1).replace(" instance", " battle", 1)
     sentences = [
-        f"Leaderboard of {len(ranked):,} algorithms{evidence}{f' with {part}' * bool(part)}, by "
-        f"{'mean score' if rank_by == 'mean' else 'win rate'}"
+        f"Leaderboard of {len(ranked):,} algorithms{evidence}{f' with {part}' * bool(part)}"
         f"{f'; {results.direction}' * (not battles)}.",
-        "The win rate is the chance of beating a random other algorithm, with a tie as half.",
+        "Ranks are by mean score. The win rate is"
+        if rank_by == "mean"
+        else "Ranks are by win rate,",
+        "the chance of beating a random other algorithm, with a tie as half.",
         "Bradley and Terry's model allows for differing opponents."
         * (not field.all_met(state.rankings, ranked)),
         "Missing scores count as failures." * (settings.missing == "worst"),

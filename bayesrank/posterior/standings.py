@@ -22,16 +22,20 @@ def rank_ends(values: Floats, draws: Floats, level: float, simultaneous: bool) -
     centre, k = draws.mean(axis=0), len(values)
     scale = max(np.abs(draws - centre).max(), 1e-300)
     errors = np.ascontiguousarray((draws - centre).T / scale)
-    leads, largest = np.empty((k, k)), np.empty(errors.shape)
+    leads, largest = np.empty((k, k)), np.empty((2, *errors.shape))
     for own in range(k):
-        gaps = np.abs(errors[own] - errors)
+        gaps = errors[own] - errors
         # The fourth moment follows the tails, so that rivals with few data do not set the band.
         spread = np.maximum(np.square(gaps * gaps).mean(axis=1) ** 0.25, 1e-300)
         leads[own] = (centre[own] - centre) / scale / spread
-        largest[own] = (gaps / spread[:, None]).max(axis=0)
-    bound = np.quantile(largest.max(axis=0) if simultaneous else largest, level, axis=-1)
-    sure, before = np.abs(leads) > np.reshape(bound, (-1, 1)), ahead(values)
-    n_ahead, n_behind = (sure & (leads < 0) & before.T), (sure & (leads > 0) & before)
+        gaps /= spread[:, None]
+        largest[:, own] = gaps.max(axis=0), -gaps.min(axis=0)
+    # Each side gets its own bound, since the errors of one that never lost all point one way.
+    bounds = np.quantile(largest, (1 + level) / 2, axis=-1, keepdims=True)
+    if simultaneous:
+        bounds = np.maximum(bounds, np.quantile(largest.max(axis=(0, 1)), level))
+    before = ahead(values)
+    n_ahead, n_behind = (-leads > bounds[0]) & before.T, (leads > bounds[1]) & before
     return 1 + n_ahead.sum(axis=1), k - n_behind.sum(axis=1)
 
 

@@ -32,6 +32,7 @@ from bayesrank.reporting.sections import (
     classical,
     effort,
     factors,
+    leaderboard,
     margins,
     models,
     posterior,
@@ -176,6 +177,7 @@ def _outline(
     if findings is None:
         return [data, curves]
     return [
+        ("leaderboard", "The leaderboard", leaderboard.blocks(findings)),
         data,
         ("posterior", "The probability of being best", posterior.blocks(findings)),
         ("factors", "Which component matters", factors.blocks(findings)),

@@ -40,6 +40,8 @@ Outcome = TypeVar("Outcome")
 _LARGEST_RATIO = 10
 # Of the largest score to the smallest above 0, on a linear axis.
 _WIDEST_RATIO = 1000
+# From this many on, readers ask where each stands, more than which is the best.
+_MANY_ALGORITHMS = 20
 
 
 def or_refusal(analyse: Callable[[], Outcome]) -> Outcome | InputError:
@@ -166,6 +168,13 @@ class Findings:
     def pairs(self) -> pd.DataFrame:
         """The fit's pairs."""
         return self.fit.pairwise(level=self.level)
+
+    @cached_property
+    def leaderboard(self) -> pd.DataFrame | InputError | None:
+        """The fit's leaderboard, where the algorithms are many."""
+        if len(self.summary) < _MANY_ALGORITHMS or not self.observed or self.all_tie:
+            return None
+        return or_refusal(lambda: self.fit.leaderboard(level=self.level))
 
     @cached_property
     def said(self) -> pd.DataFrame:

@@ -133,6 +133,19 @@ RUBIN = _entry(
     pages="130--134",
     year="1981",
 )
+MOGSTAD = _entry(
+    "article",
+    "mogstad2024inference",
+    "Mogstad et al., 2024",
+    author="Mogstad, Magne and Romano, Joseph P. and Shaikh, Azeem M. and Wilhelm, Daniel",
+    title="Inference for ranks with applications to mobility across neighbourhoods and academic "
+    "achievement across countries",
+    journal="The Review of Economic Studies",
+    volume="91",
+    number="1",
+    pages="476--518",
+    year="2024",
+)
 CORANI = _entry(
     "article",
     "corani2015bayesian",

@@ -121,3 +121,14 @@ def test_tables_along_a_covariate(capsys, table, columns):
     assert status == 0
     assert columns in out.splitlines()[0]
     assert "Or-opt" in out
+
+
+def test_the_leaderboard_takes_its_options_and_they_need_it(capsys, cases):
+    study = cases / "direction.csv", "--lower-is-better", "--format", "csv"
+    options = "--simultaneous", "--rank-by", "mean"
+    out = rank(capsys, *study, "--table", "leaderboard", *options)[1]
+    fit = br.fit(study[0], higher_is_better=False, rng=1)
+    expected = fit.leaderboard(simultaneous=True, rank_by="mean")
+    assert pd.read_csv(io.StringIO(out), index_col=0).to_numpy() == pytest.approx(expected.values)
+    status, _, err = rank(capsys, *study, *options)
+    assert status and "--table leaderboard" in err

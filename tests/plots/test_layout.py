@@ -32,6 +32,7 @@ FIGURES = {
     "ranks": plots.ranks,
     "pairs": plots.pairs,
     "check": plots.check,
+    "leaderboard": plots.leaderboard,
     "histograms": partial(plots.check, of="ranks"),
     "comparison": plots.comparison,
     "nemenyi": nemenyi,

@@ -15,6 +15,7 @@ from bayesrank.reporting.sections import (
     control,
     effort,
     folds,
+    leaderboard,
     margins,
     models,
     strata,
@@ -35,13 +36,15 @@ def headline(study: DataFindings, findings: Findings | None) -> str:
         return "No reliable answer: the sampler did not converge"
     part = f" for {study.part}" * bool(study.part)
     scope = part or " overall" * findings.model.varies
-    if findings.control is not None:
+    if leading := leaderboard.claim(findings, scope):
+        claim = leading
+    elif findings.control is not None:
         claim = control.claim(findings, findings.control, scope)
     elif findings.winner is not None:
         claim = f"{findings.winner} is the strongest algorithm{scope}"
     else:
         claim = f"No clear winner{part}"
-    if reservation := cautions.reservation(findings):
+    if not leading and (reservation := cautions.reservation(findings)):
         claim += f", {'but' if findings.winner else 'and'} {reservation}"
     if study.results.reading.doubts:
         claim += ", if the table was read rightly"
@@ -64,6 +67,7 @@ def blocks(study: DataFindings, findings: Findings | None) -> Iterator[Block]:
     else:
         opening = [control.standing(findings, own), *wins, _strength(findings)]
     yield from folds.lead(findings)
+    yield from leaderboard.lead(findings)
     broken = "The probabilities are as if a finer measure broke the ties." * findings.ties_broken
     yield paragraph(*opening, broken, _meaning(findings), study.budget)
     yield from cautions.on_the_fit(findings)

@@ -20,6 +20,7 @@ from bayesrank.posterior.fit import Fit, state_of
 from bayesrank.reporting import references
 from bayesrank.reporting.document import Paragraph, paragraph
 from bayesrank.reporting.findings import DataFindings, Findings
+from bayesrank.reporting.sections import leaderboard
 from bayesrank.reporting.sections.classical import tests_in_words
 from bayesrank.reporting.sections.scores import extent
 
@@ -49,6 +50,7 @@ def methods(study: DataFindings, findings: Findings | None) -> Paragraph:
     )
     others = paragraph(
         *_check(findings),
+        *leaderboard.methods(findings),
         *_tests(study, findings),
         *_margins(findings),
         *_scales(study),
