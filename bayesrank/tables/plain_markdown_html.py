@@ -9,6 +9,8 @@ from bayesrank._core.formatting import visible
 from bayesrank.tables.text_table import TextTable, dressed
 
 # An underscore between two letters or digits is never emphasis, and reads better bare.
+# An interval, or wins / ties / losses.
+_UNBROKEN = re.compile(r"(?<= )\[[^][ ]+, [^][ ]+\]$|^[\d.,]+(?: / [\d.,]+){2}$")
 _MARKDOWN = re.compile(r"[\\`*\[\]<>|$~&^{}]|(?<![^\W_])_|_(?![^\W_])")
 _CAPTION_WIDTH = 100
 
@@ -45,6 +47,7 @@ def to_html(table: TextTable, caption: str | None) -> str:
     def cell(text: str, column: int, scope: str | None) -> str:
         tag, attributes = ("th", f' scope="{scope}"') if scope else ("td", "")
         side = 'class="number" align="right"' if table.numeric[column] else 'align="left"'
+        text = text if scope else _UNBROKEN.sub(r'<span class="unbroken">\g<0></span>', text)
         return f"<{tag}{attributes} {side}>{text}</{tag}>"
 
     names, *rows = dressed(table, lambda text, _: html.escape(visible(text)), "<strong>%s</strong>")

@@ -114,3 +114,10 @@ def test_bad_input_is_refused():
         render(table_of(["a"]), format="tex")
     with pytest.raises(InputError, match="Give a DataFrame"):
         render([1, 2], format="csv")
+
+
+def test_html_keeps_intervals_and_counts_on_one_line():
+    cells = ["0.001 [<0.001, 0.004]", "1,157 / 20 / 723", "GA, SA [tuned] / Tabu"]
+    page = render(pd.DataFrame({"cell": cells}), format="html")
+    unbroken = re.findall(r'<span class="unbroken">(.*?)</span>', page)
+    assert unbroken == ["[&lt;0.001, 0.004]", "1,157 / 20 / 723"]
