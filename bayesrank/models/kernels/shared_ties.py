@@ -98,8 +98,10 @@ def two_moments(
         variance += deviation * deviation
     variance *= per_member / (size - 1)
     fewest, product = max(size - n_places + 1, 2), zero + 1
-    for left in range(fewest, size + 1):
-        mean, factor = (rest + left * average) * per_unit, left * (size - left)
+    left, base, each = zero + (fewest - 1), rest * per_unit, average * per_unit
+    for _ in range(fewest, size + 1):
+        left += 1
+        mean, factor = base + left * each, left * (size - left)
         square = mean * mean + factor * variance
         inverse = 1 / (mean * square)
         product *= (mean * mean) * (mean * mean) * (mean * inverse)

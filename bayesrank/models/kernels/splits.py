@@ -18,8 +18,10 @@ from bayesrank.models.kernels.pointwise import from_top
 from bayesrank.models.kernels.unknown_ties import longest_step, reach
 
 GROUP, SIZE, N_ENTRANTS, CELLS = range(4)
+_P, _Q, _SLOPE = range(3)
 # Beyond these the table would be too long, or an integral would lose digits to underflow.
 _LOG_FLOOR, _SMALLEST = -60.0, 1e-280
+_NEGLIGIBLE = 1e-8
 
 
 def split_part(
@@ -28,7 +30,7 @@ def split_part(
 ) -> float:  # fmt: skip
     """The splits come group by group, and within a group by size."""
     shape = (n_groups, n_algorithms)
-    shifted, weights, out = np.empty(shape), np.empty(shape), carray(gradient, shape)
+    shifted, weights = np.empty(shape), np.empty(shape)
     lowest = from_top(carray(log_weights, shape), shifted, weights)
     if not lowest > _LOG_FLOOR:
         return np.nan
@@ -42,81 +44,77 @@ def split_part(
     times, integrand = np.empty((length, LANES)), np.empty((length, LANES))
     for node in range(LANES * length):
         times[node // LANES, node % LANES] = np.exp(origin + node * step)
-    # Each algorithm has a stretch of p and one of q, and one for the integrands that hold its p.
-    chances = np.empty((2 * n_algorithms * length, LANES))
-    tallies = np.empty((n_algorithms * length, LANES))
+    chances = np.empty((3 * n_algorithms * length, LANES))
     total, zero, group, size, early, late = 0.0, 0 * load(times, 0), -1, 0, 0.0, 0.0
+    slopes = np.zeros((n_groups * n_algorithms, LANES))
     for row in range(n_rows):
         heads = row * n_columns
         if table[heads + GROUP] != group:
             group = table[heads + GROUP]
-            _fill(weights[group], times, per_doubling, chances, tallies)
+            _fill(weights[group], times, per_doubling, chances)
         if table[heads + SIZE] != size:
             size = table[heads + SIZE]
             early, late = reach(size + 1)
         members = range(heads + CELLS, heads + CELLS + size)
-        others = range(heads + CELLS + size, heads + CELLS + table[heads + N_ENTRANTS])
+        others = range(members.stop, members.start + table[heads + N_ENTRANTS])
         inside = rest = 0.0
         for cell in members:
             inside += weights[np.uint32(group), np.uint32(table[cell])]
         for cell in others:
             rest += weights[np.uint32(group), np.uint32(table[cell])]
-        first = int((early - np.log(rest + inside / 2) - origin) * per_row)
-        stretch = range(first, int((late - np.log(rest) - origin) * per_row + 1.25), 4)
-        area = moment = zero
-        for at in stretch:
-            a, b, c, d = _four(times, at)
-            for cell in range(members.start, others.stop):
-                e, f, g, h = _four(
-                    chances, (2 * table[cell] + (cell >= others.start)) * length + at
-                )
-                a, b, c, d = a * e, b * f, c * g, d * h
-            e, f, g, h = _four(times, at)
-            area, moment = area + ((a + b) + (c + d)), moment + ((a * e + b * f) + (c * g + d * h))
-            _put(integrand, at, a, b, c, d)
-        whole = summed(area)
+        first = stop = int((early - np.log(rest + inside / 2) - origin) * per_row)
+        last, whole, moment = (late - np.log(rest) - origin) * per_row, 0.0, zero
+        while stop <= last:
+            a, b, c, d = e, f, g, h = _four(times, stop)
+            for cell in members:
+                a, b, c, d = _scaled(chances, (3 * table[cell] + _P) * length + stop, a, b, c, d)
+            for cell in others:
+                a, b, c, d = _scaled(chances, (3 * table[cell] + _Q) * length + stop, a, b, c, d)
+            store(integrand, stop, a)
+            store(integrand, stop + 1, b)
+            store(integrand, stop + 2, c)
+            store(integrand, stop + 3, d)
+            whole, stop = whole + summed((a + b) + (c + d)), stop + 4
+            moment += (a * e + b * f) + (c * g + d * h)
+            if summed(d) < _NEGLIGIBLE * whole:  # the integrand has one peak
+                break
         if not whole > _SMALLEST:
             return np.nan
         total, share = total + reals[row] * np.log(rest * whole * step), reals[row] / whole
-        for at in stretch:
+        for at in range(first, stop, 4):
             a, b, c, d = _four(integrand, at)
             a, b, c, d = a * share, b * share, c * share, d * share
             for cell in members:
-                e, f, g, h = _four(tallies, table[cell] * length + at)
-                _put(tallies, table[cell] * length + at, a + e, b + f, c + g, d + h)
+                e, f, g, h = _scaled(chances, (3 * table[cell] + _SLOPE) * length + at, a, b, c, d)
+                item = group * n_algorithms + table[cell]
+                store(slopes, item, load(slopes, item) + ((e + f) + (g + h)))
         by_rest = reals[row] / rest - share * summed(moment)
         for cell in others:
-            item = np.uint32(group), np.uint32(table[cell])
-            out[item] += weights[item] * by_rest
-        if row + 1 == n_rows or table[heads + n_columns + GROUP] != group:
-            for algorithm in range(n_algorithms):
-                slope, own = zero, algorithm * length
-                for at in range(length):
-                    odds = load(chances, 2 * own + length + at) / load(chances, 2 * own + at)
-                    slope += load(tallies, own + at) * load(times, at) * odds
-                out[group, algorithm] += weights[group, algorithm] * summed(slope)
+            slopes[np.uint64(group * n_algorithms + table[cell]), 0] += by_rest
+    for item in range(len(slopes)):
+        gradient[item] += weights.flat[item] * summed(load(slopes, item))
     return total
 
 
 @inner_kernel
-def _fill(
-    weights: Floats, times: Floats, per_doubling: int, chances: Floats, tallies: Floats
-) -> None:
-    """Where the time doubles, q is squared."""
-    flat, n_nodes = chances.reshape(chances.size), times.size
+def _fill(weights: Floats, times: Floats, per_doubling: int, chances: Floats) -> None:
+    """Each algorithm's p, q and derivative of log p by w. Where the time doubles, q is squared."""
+    flat, length = chances.reshape(chances.size), len(times)
     for algorithm in range(len(weights)):
-        of_p, of_q = 2 * algorithm * n_nodes, (2 * algorithm + 1) * n_nodes
-        for node in range(per_doubling):
-            p = -np.expm1(-weights[algorithm] * times[node // LANES, node % LANES])
-            store(flat, of_p + node, p)
-            store(flat, of_q + node, 1 - p)
-        for node in range(per_doubling, n_nodes):
-            p, q = load(flat, of_p + node - per_doubling), load(flat, of_q + node - per_doubling)
-            p *= 2 - p
-            store(flat, of_p + node, p)
-            store(flat, of_q + node, 1 - p if p < 0.5 else (q * q if q > 1e-150 else 0.0))
-    for row in range(len(tallies)):
-        store(tallies, row, 0 * load(times, 0))
+        for node in range(times.size):
+            of_p = (3 * algorithm + _P) * times.size + node
+            of_q = (3 * algorithm + _Q) * times.size + node
+            if node < per_doubling:
+                p, q = -np.expm1(-weights[algorithm] * times.flat[node]), 1.0
+            else:
+                p, q = load(flat, of_p - per_doubling), load(flat, of_q - per_doubling)
+                p *= 2 - p
+            store(flat, of_p, p)
+            store(flat, of_q, 1 - p if p < 0.5 else (q * q if q > 1e-150 else 0.0))
+    for own in range(0, len(chances), 3 * length):
+        for at in range(length):
+            p, q = load(chances, own + _P * length + at), load(chances, own + _Q * length + at)
+            store(chances, own + _SLOPE * length + at, load(times, at) * q / p)
 
 
 @inner_kernel
@@ -125,8 +123,8 @@ def _four(array: Floats, row: int) -> tuple[Numbers, ...]:
 
 
 @inner_kernel
-def _put(array: Floats, row: int, a: Numbers, b: Numbers, c: Numbers, d: Numbers) -> None:
-    store(array, row, a)
-    store(array, row + 1, b)
-    store(array, row + 2, c)
-    store(array, row + 3, d)
+def _scaled(
+    array: Floats, row: int, a: Numbers, b: Numbers, c: Numbers, d: Numbers
+) -> tuple[Numbers, ...]:
+    e, f, g, h = _four(array, row)
+    return a * e, b * f, c * g, d * h

@@ -62,7 +62,7 @@ def longest_step(n: int) -> float:
 def reach(n: int) -> tuple[float, float]:
     """Between which log x the integrand matters, if its log has the slope n - x in log x."""
     wide = _DROP / n + np.sqrt(2 * _DROP / n)
-    return np.log(n) - wide, np.log(n * (1 + wide))
+    return np.log(n) - 1 - _DROP / n + np.exp(-wide), np.log(n * (1 + wide))
 
 
 @inner_kernel
