@@ -215,7 +215,9 @@ def test_confounded_factors_are_named_everywhere(tmp_path):
     assert words in br.tables.effects(fit, format="markdown")
     br.report(fit, tmp_path / "report.html")
     page = (tmp_path / "report.html").read_text()
-    assert "cannot settle the best level of mutation" in page
+    assert "best level of mutation, but it shows with a probability of at least 0.95" in page
+    assert "that best beats rand." in page
+    assert "cannot settle the best level of crossover." in page
     assert "The best level of F is 0.5" in page
     assert "Dirichlet(" not in page
 

@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 from functools import partial
 
+import pandas as pd
+
 from bayesrank import plots, tables
 from bayesrank._core.errors import InputError
-from bayesrank._core.formatting import format_frame, format_percent
+from bayesrank._core.formatting import format_frame, format_percent, joined
 from bayesrank.anytime.best_curves import SURE
 from bayesrank.models.terms import FactorsTerm
 from bayesrank.posterior.effects import RESIDUAL, Effects, effects
@@ -59,8 +61,23 @@ def _best_levels(found: Effects) -> Iterator[str]:
         best = own["prob_best_level"].idxmax()
         level, probability = best[1], f"with probability {spoken(shown[best])}"  # type: ignore[index]
         if own["confounded"].any():
-            yield f"The design cannot settle the best level of {factor}."
+            settled = _settled(found.pairwise(str(factor)))
+            yield f"The design cannot settle the best level of {factor}{settled}."
         elif own["prob_best_level"].max() >= SURE:
             yield f"The best level of {factor} is {level}, {probability}."
         else:
             yield f"The best level of {factor} is undecided: {level} leads, {probability}."
+
+
+def _settled(pairs: pd.DataFrame) -> str:
+    """Of the differences that are not confounded, those of the level that clearly wins most."""
+    clear = pairs.index[~pairs["confounded"] & (pairs["prob_better"] >= SURE)].to_frame(index=False)
+    if clear.empty:
+        return ""
+    beaten = clear.groupby("level")["opponent"].agg(list)
+    most = beaten[beaten.map(len) == beaten.map(len).max()]
+    same = [name for name, each in most.items() if each == most.iloc[0]]
+    return (
+        f", but it shows with a probability of at least {SURE:g} that {joined(same)} "
+        f"{'each beat' if same[1:] else 'beats'} {joined(most.iloc[0])}"
+    )
