@@ -20,7 +20,8 @@ _GROUPS = {
     "How results count": ["model", "combine_runs", "missing", "ties"],
 }
 _NEED_OFFERS = {"by", "covariates", "families", "instance_weights", "factors", "interactions"}
-_NEED_SCORES = {"rope", "tolerance", "missing", "folds"}
+# A battle has no place after the first, so both models are one.
+_NEED_SCORES = {"rope", "tolerance", "missing", "folds", "model", "depth"}
 _MOST_BOXES = 300
 
 
@@ -109,6 +110,8 @@ class Form:
             return True
         if name in _NEED_OFFERS:
             return bool(self._offers[name])
+        if name in {"independent", "shares"}:
+            return bool(self._offers["by"])
         if name == "combine_runs":
             return results.data.sizes["run"] > 1
         if FIELD_NAMED[name].option.section in {"curves", "traces"}:

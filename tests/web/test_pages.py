@@ -132,7 +132,8 @@ def test_each_choice_reads_as_its_keywords_do(name):
 
 def test_battles_need_no_direction(client, echo):
     study = paste(client, "model_a,model_b,winner\nash,elm,model_a\nelm,fir,tie\nfir,ash,model_b")
-    assert not offered(client.get(study).text, "higher_is_better")
+    for name in ("higher_is_better", "model", "depth", "independent", "shares"):
+        assert f'name="{name}"' not in client.get(study).text
     assert client.post(study, data={"action": "analyse"}).location.endswith("/report")
 
 
