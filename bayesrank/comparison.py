@@ -195,7 +195,7 @@ def _notes(fit: Fit, pairs: pd.DataFrame) -> list[str]:
         notes.append(
             advised(
                 "The posterior rests on its model and is not corrected for the number of pairs, so "
-                "it decides sooner than the tests.",
+                "it can decide before the tests.",
                 "Check the model before relying on those pairs.",
             )
         )

@@ -256,9 +256,9 @@ def format_fixed(value: float, decimals: int, grouping: str = "") -> str:
     return MISSING if math.isnan(value) else f"{value:z{grouping}.{decimals}f}"
 
 
-def ranked_by(direction: str) -> str:
+def for_the_scores(direction: str) -> str:
     """The direction beside probabilities, where a bare "lower is better" would seem theirs."""
-    return f"ranked by score ({direction})"
+    return f"For the scores, {direction}."
 
 
 def counted(count: float, noun: str) -> str:

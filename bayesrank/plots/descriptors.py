@@ -7,7 +7,7 @@ import xarray as xr
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 
-from bayesrank._core.formatting import format_percent, joined, ranked_by
+from bayesrank._core.formatting import for_the_scores, format_percent, joined
 from bayesrank.anytime.best_curves import SURE
 from bayesrank.plots import curves, rows
 from bayesrank.plots.arguments import Drawing, check_kind, select, with_shared_options
@@ -56,8 +56,8 @@ def strata(
     sheet.label_all(x=WEIGHT_LABEL)
     how = "each alone" if fit.settings.independent else "together in one hierarchical model"
     note = (
-        f"Probabilities are on a new {fit.unit}, {ranked_by(fit.results.direction)}. The strata of "
-        f"{joined(fit.settings.by)} were fitted {how}."
+        f"Probabilities are on a new {fit.unit} of the stratum. The strata of "
+        f"{joined(fit.settings.by)} were fitted {how}. {for_the_scores(fit.results.direction)}"
     )
     key = rows.interval_key(interval_text(level, interval), table)
     return sheet.finish(height=rows.label_rows(sheet), note=note, key=key)
@@ -118,7 +118,9 @@ def covariate(
         ((strip, _),) = mark_changes(ax, spans.clip(*ax.get_xlim()), label)
         key |= {label: strip} if len(spans) else {}
     held = f", at {curve.attrs['held']}" * bool(curve.attrs["held"] and len(parts) == 1)
-    note = f"Probabilities are on a new {fit.unit}{held}, {ranked_by(curve.attrs['direction'])}."
+    note = (
+        f"Probabilities are on a new {fit.unit}{held}. {for_the_scores(curve.attrs['direction'])}"
+    )
     note += f" Bands are {interval_text(level, interval)}s.{remark}"
     note += " Markers are the observed win shares." * marked
     sheet.label_all(x=capitalised(curve.attrs["covariate"]), y=WEIGHT_LABEL)

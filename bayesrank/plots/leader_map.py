@@ -10,7 +10,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, Rectangle
 
 from bayesrank._core.errors import InputError
-from bayesrank._core.formatting import format_percent, format_probability, ranked_by, visible
+from bayesrank._core.formatting import for_the_scores, format_percent, format_probability, visible
 from bayesrank.anytime.best_curves import SURE
 from bayesrank.data.descriptors.strata import stratify, value_text
 from bayesrank.plots.arguments import Colouring, check_kind, select, with_shared_options
@@ -72,8 +72,8 @@ def strata_map(fit: Fit, **drawing: Unpack[Colouring]) -> Axes:
         key += [(Patch(facecolor="white", edgecolor=MUTED, linewidth=0.6, ls="--"), "Undecided")]
     note = (
         "Each cell gives the algorithm most likely to be the strongest in that stratum, and its "
-        f"probability of ranking first on a new {fit.unit} there, "
-        f"{ranked_by(fit.results.direction)}."
+        f"probability of ranking first on a new {fit.unit} there. "
+        f"{for_the_scores(fit.results.direction)}"
     )
     if cells["sure"].all():
         note += f" Each is the strongest with a probability of at least {format_percent(SURE)}."

@@ -1,5 +1,6 @@
 """The posterior of the weights: as intervals, boxes and densities."""
 
+import re
 from typing import Unpack
 
 import numpy as np
@@ -9,7 +10,6 @@ from matplotlib.patches import Patch
 from scipy.ndimage import gaussian_filter1d
 
 from bayesrank._core.arrays import Floats
-from bayesrank._core.formatting import ranked_by
 from bayesrank.plots import rows
 from bayesrank.plots.arguments import Drawing, check_kind, select, with_shared_options
 from bayesrank.plots.panels import Sheet
@@ -101,10 +101,11 @@ def weight_densities(fit: Fit, *, log: bool = False, **drawing: Unpack[Drawing])
     return sheet.finish(height=height, note=note, key=key)
 
 
-def fit_note(fit: Fit) -> str:
-    """The fit's caption, to follow another sentence."""
-    direction = fit.results.direction
-    return f"Based on {fit.caption()}".replace(f"; {direction}", f", {ranked_by(direction)}", 1)
+def based_on(caption: str) -> str:
+    """A fit's caption, which opens with a count and the direction, to follow another sentence."""
+    return "Based on " + re.sub(
+        r"; ((?:lower|higher) is better)\.", r". For the scores, \1.", caption
+    )
 
 
 def _open(
@@ -117,7 +118,11 @@ def _open(
     rows.weight_limits(sheet.ax, summary)
     sheet.label(sheet.ax, x=WEIGHT_LABEL)
     unseen = log and (summary["win_share"] == 0).any()
-    return sheet, summary, fit_note(fit) + " Win shares of 0 lie off the scale." * bool(unseen)
+    return (
+        sheet,
+        summary,
+        based_on(fit.caption()) + " Win shares of 0 lie off the scale." * bool(unseen),
+    )
 
 
 def _smoothed(draws: Floats) -> tuple[Floats, Floats]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import compress
 from typing import TYPE_CHECKING
 
 import pandas as pd
@@ -55,6 +56,7 @@ def frame_table(
     intervals: Iterable[Sequence[str]] = (),
     spans: Mapping[str, str] | None = None,
     strata: pd.DataFrame | None = None,
+    unsure: Iterable[bool] = (),
     highlight: str | None = None,
     fold: str = "",
     extra: bool = False,
@@ -63,7 +65,8 @@ def frame_table(
 
     Each of `intervals` names an estimate and its two ends, which readers get in one cell.
     `spans` gives columns a heading above their own. With the descriptors' values in `strata`,
-    readers get a column for each in place of the strata's labels.
+    readers get a column for each in place of the strata's labels. `unsure` rows have their
+    algorithm in parentheses.
     """
     shown = frame
     for columns in intervals:
@@ -73,6 +76,8 @@ def frame_table(
     table = in_words(replace(table, spans=above), level=level, own=headings)
     if strata is not None:
         table = _by_descriptors(table, strata)
+    for row in compress(table.rows, unsure):
+        row[table.n_labels - 1] = f"({row[table.n_labels - 1]})"
     if highlight is not None and any(highlight in row[: table.n_labels] for row in table.rows):
         table = table.highlighting(highlight)
     render = partial(render_table, frame, table, caption)

@@ -7,10 +7,11 @@ from typing import TypeVar
 
 import numpy as np
 import pandas as pd
+import xarray as xr
 
 from bayesrank import anytime
 from bayesrank._core.errors import InputError
-from bayesrank._core.formatting import counted, format_frame, format_percent, joined, ranked_by
+from bayesrank._core.formatting import counted, for_the_scores, format_frame, format_percent, joined
 from bayesrank._core.notes import of_kind
 from bayesrank._core.options import Keywords
 from bayesrank._core.progress import Progress
@@ -38,10 +39,10 @@ Outcome = TypeVar("Outcome")
 
 # Past this ratio of scores on one instance, percentages say more of the best score than the rest.
 _LARGEST_RATIO = 10
-# Of the largest score to the smallest above 0, on a linear axis.
-_WIDEST_RATIO = 1000
 # From this many on, readers ask where each stands, more than which is the best.
 _MANY_ALGORITHMS = 20
+# A linear axis crowds the scores at 0 if the largest is so many times the smallest and the median.
+_WIDEST_RATIO, _WIDEST_OVER_MEDIAN = 1000, 20
 
 
 def or_refusal(analyse: Callable[[], Outcome]) -> Outcome | InputError:
@@ -115,7 +116,8 @@ class DataFindings:
         scores = self.results.data["score"].values
         finite = scores[np.isfinite(scores)]
         wide = finite.max(initial=0) > _WIDEST_RATIO * finite[finite > 0].min(initial=np.inf)
-        return bool(wide and finite.min() >= 0 and self.results.higher_is_better is not None)
+        crowded = wide and finite.max() > _WIDEST_OVER_MEDIAN * np.median(finite)
+        return bool(crowded and finite.min() >= 0 and self.results.higher_is_better is not None)
 
     @cached_property
     def normalised(self) -> Results | None:
@@ -232,7 +234,7 @@ class Findings:
         results = self.fit.results
         instances = counted(results.data["count"].values.sum(), "instance")
         on = f" on {instances}" * self.observed
-        return f"{counted(len(self.summary), 'algorithm')}{on}, {ranked_by(results.direction)}."
+        return f"{counted(len(self.summary), 'algorithm')}{on}. {for_the_scores(results.direction)}"
 
     def best_of(self, name: str) -> str:
         """An algorithm's P(best) with its interval, for a sentence."""
@@ -298,16 +300,26 @@ class Findings:
         }
         return {name: table for name, table in found.items() if not isinstance(table, InputError)}
 
+    @property
+    def covariates(self) -> list[str]:
+        """Their descriptors."""
+        term = self.model.find(CovariatesTerm)
+        return [covariate.descriptor for covariate in term.covariates] if term else []
+
+    @cached_property
+    def curves(self) -> dict[str, xr.Dataset]:
+        """The answer along each covariate."""
+        return {name: self.fit.curve(name, level=self.level) for name in self.covariates}
+
     @cached_property
     def leader_changes(self) -> dict[str, pd.DataFrame]:
-        """The changes of leader along each covariate, by its descriptor."""
-        term = self.model.find(CovariatesTerm)
-        names = [covariate.descriptor for covariate in term.covariates] if term else []
+        """The changes of leader along each covariate, unless the trends miss the wins."""
+        names = self.covariates if self.trends_hold else []
         return {name: self.fit.leader_changes(name, level=self.level) for name in names}
 
     def held(self, descriptor: str) -> str:
         """Where the other covariates stand while this one moves, to follow its name."""
-        means = self.fit.curve(descriptor, level=self.level).attrs["at_means"]
+        means = self.curves[descriptor].attrs["at_means"]
         return f" (at the mean of {joined(means)})" * bool(means)
 
     @cached_property

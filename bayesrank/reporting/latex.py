@@ -18,7 +18,7 @@ from bayesrank.reporting.document import (
     ReportTable,
 )
 from bayesrank.reporting.prose import Wording
-from bayesrank.reporting.references import Reference
+from bayesrank.reporting.references import WORKS, Reference
 from bayesrank.tables import escape_latex
 from bayesrank.tables.latex_sizes import ARTICLE_WIDTH
 from bayesrank.tables.latex_text import typeset
@@ -30,19 +30,17 @@ _OPENING = r"""% Written by bayesrank. It needs the packages booktabs and graphi
 \providecommand{\bayesrankfigure}[2]{\includegraphics[keepaspectratio, height=0.8\textheight,
   width=\ifdim#1>\linewidth\linewidth\else#1\fi]{\bayesrankdir/figures/#2}}
 % A hyphen at the end of a line would pass for a part of an algorithm's name.
-\begingroup\uchyph=0 \emergencystretch=3em"""
+\begingroup\uchyph=0 \emergencystretch=3em
+% Within this section, floats may fill most of a page that has text.
+\def\topfraction{0.85}\def\dbltopfraction{0.85}\def\textfraction{0.1}
+\def\floatpagefraction{0.75}\def\dblfloatpagefraction{0.75}
+\value{topnumber}=3 \value{dbltopnumber}=3 \value{totalnumber}=5"""
 _CLOSING = r"\endgroup"
 _PAPER = r"""% pdflatex report && bibtex report && pdflatex report && pdflatex report
 \documentclass[a4paper]{article}
 \usepackage[vmargin=2cm, textwidth=WIDTH]{geometry}
 \usepackage{booktabs,graphicx}
 \IfFileExists{lmodern.sty}{\usepackage{lmodern}}{}
-\renewcommand{\topfraction}{0.9}
-\renewcommand{\bottomfraction}{0.9}
-\renewcommand{\textfraction}{0.05}
-\renewcommand{\floatpagefraction}{0.7}
-\setcounter{topnumber}{4}
-\setcounter{totalnumber}{6}
 \begin{document}
 \input{section}
 \clearpage
@@ -51,8 +49,6 @@ _PAPER = r"""% pdflatex report && bibtex report && pdflatex report && pdflatex r
 \end{document}
 """
 _TEXT_WIDTH = 6.7
-# In inches. A taller figure may take a page of its own.
-_TALL = 5
 
 
 def to_files(document: Document, wording: Wording = str) -> dict[str, bytes]:
@@ -60,7 +56,8 @@ def to_files(document: Document, wording: Wording = str) -> dict[str, bytes]:
     texts = {
         SECTION: _section(document, wording),
         "report.tex": _PAPER.replace("WIDTH", f"{max(document.width or 0, _TEXT_WIDTH):g}in"),
-        "references.bib": document.bibtex,
+        # All of them, so that one file serves a paper with several sections.
+        "references.bib": "\n".join(work.bibtex for work in WORKS),
     }
     for table in document.tables:
         label = _label(table, document.label_prefix)
@@ -168,7 +165,7 @@ def _notice(notice: Notice, wording: Wording) -> str:
 def _figure(figure: Figure, prefix: str) -> str:
     environment = "figure*" if figure.wide else "figure"
     lines = [
-        rf"\begin{{{environment}}}[{'htbp' if figure.inches[1] > _TALL else '!ht'}]",
+        rf"\begin{{{environment}}}[htbp]",
         r"\centering",
         rf"\bayesrankfigure{{{figure.inches[0]:.2f}in}}{{{figure.name}}}",
         rf"\caption{{{typeset(figure.caption)}}}\label{{{_label(figure, prefix)}}}",

@@ -8,13 +8,12 @@ import pandas as pd
 
 from bayesrank._core.formatting import joined
 from bayesrank.data.descriptors.strata import value_text
+from bayesrank.tables.latex_text import powers_of_ten
 
 # Rewrites the Python keywords in a message, for the command line or the web page.
 Wording: TypeAlias = Callable[[str], str]
 
 _OPTION = re.compile(r"`([a-z_]+=[^`]*|--[a-z][^`]*)`")
-_EXPONENT = re.compile(r"(?<=\d)e\+?(-?)0*(\d+)$")
-_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def spoken(cell: str) -> str:
@@ -23,8 +22,7 @@ def spoken(cell: str) -> str:
     >>> spoken(">0.999"), spoken("0.368"), spoken("4.5e-08")
     ('above 0.999', '0.368', '4.5×10⁻⁸')
     """
-    cell = _EXPONENT.sub(lambda found: "×10" + (found[1] + found[2]).translate(_RAISED), cell)
-    return cell.replace(">", "above ").replace("<1×", "<").replace("<", "below ")
+    return powers_of_ten(cell.replace(">", "above ").replace("<", "below "))
 
 
 def split_options(message: str) -> list[str]:

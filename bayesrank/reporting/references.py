@@ -14,9 +14,13 @@ class Reference:
     bibtex: str
 
 
+WORKS: list[Reference] = []
+
+
 def _entry(kind: str, key: str, short: str, **fields: str) -> Reference:
     lines = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items())
-    return Reference(key, short, f"@{kind}{{{key},\n{lines}}}\n")
+    WORKS.append(Reference(key, short, f"@{kind}{{{key},\n{lines}}}\n"))
+    return WORKS[-1]
 
 
 BAYESRANK = _entry(

@@ -1,5 +1,6 @@
 """Tables in LaTeX. They need the package booktabs and, where one is turned, graphicx."""
 
+import math
 import re
 import textwrap
 from collections.abc import Iterator
@@ -23,9 +24,11 @@ from bayesrank.tables.text_table import HEADER, TextTable
 
 # In characters.
 _LONGEST_HEADING = 6
-_MOST_ROWS_ON_TOP = 32
+# In ems: the room that a tight table's headings get, of which it takes the most that fits.
+_HEADING_ROOMS = (math.inf, 9.5, 8, 6)
 _BETWEEN = "\n\\par\\medskip\n"
 _POWER = re.compile(r"e\+?(-?)0*(\d+)")
+_SYMBOL, _BRACED = re.compile(r"-?inf|^-|[<>]"), r"{\g<0>}"
 _PIECE = re.compile(r".+?(?:[ _/-]+|(?<=[a-z])(?=[A-Z])|$)")
 # Rows of two lines of numbers are set closer, with a little space after each.
 _STRETCH, _AFTER_STACKED, _AFTER_WRAPPED = 0.9, 1.5, 3.0
@@ -52,17 +55,20 @@ class _Layout:
     @cached_property
     def cells(self) -> dict[int, list[_Cell]]:
         """By row, with the header under `HEADER`."""
-        columns = range(len(self.table.header))
-        rows = {i: [self._cell(i, j) for j in columns] for i in range(len(self.table.rows))}
-        return {
-            HEADER: [self._heading(j, [row[j] for row in rows.values()]) for j in columns]
-        } | rows
+        headings = [self._heading(j, self.heading_room) for j in range(len(self.table.header))]
+        return {HEADER: headings} | dict(enumerate(self._body))
+
+    @cached_property
+    def heading_room(self) -> float:
+        """In ems. A name is broken only if the table would not fit otherwise."""
+        most = self.block.width + self.size.gap
+        fitting = (r for r in _HEADING_ROOMS if not self.tight or sum(self._widths(r)) <= most)
+        return next(fitting, 0)
 
     @cached_property
     def widths(self) -> list[float]:
         """Of each column with its least gap, in points."""
-        size, columns = self.size, zip(*self.cells.values(), strict=True)
-        return [size.em * max(cell.width for cell in column) + size.gap for column in columns]
+        return self._widths(self.heading_room)
 
     @property
     def gap(self) -> float:
@@ -123,6 +129,19 @@ class _Layout:
         """Whether cells have two lines of numbers."""
         return self.tight and bool(self.table.spreads)
 
+    @cached_property
+    def _body(self) -> list[list[_Cell]]:
+        rows = enumerate(self.table.rows)
+        return [[self._cell(i, j) for j in range(len(row))] for i, row in rows]
+
+    def _widest(self, column: int) -> float:
+        return max((row[column].width for row in self._body), default=0)
+
+    def _widths(self, heading_room: float) -> list[float]:
+        columns = range(len(self.table.header))
+        widths = (max(self._widest(j), self._heading(j, heading_room).width) for j in columns)
+        return [self.size.em * width + self.size.gap for width in widths]
+
     def _spanning_heads(self, columns: list[int]) -> list[str]:
         heads, rules, first = [], "", 1
         for name, run in groupby(columns, self.table.spans.get):
@@ -141,11 +160,11 @@ class _Layout:
         wraps = any(len(self.cells[row][j].lines) > 1 for j in columns)
         return wraps * (_AFTER_STACKED if self.stacks else _AFTER_WRAPPED)
 
-    def _heading(self, column: int, below: list[_Cell]) -> _Cell:
+    def _heading(self, column: int, room: float) -> _Cell:
         table = self.table
         name, bold = table.header[column], (HEADER, column) in table.bold
         if self.tight:
-            room = max((cell.width for cell in below), default=0) / (BOLDER if bold else 1)
+            room = max(room, self._widest(column)) / (BOLDER if bold else 1)
             return _text(_at_joints(name, room), bold)
         words = [*name.split(), *(row[column] for row in table.rows)]
         width = min(max([_LONGEST_HEADING, len(name) // 4, *map(len, words)]), table.longest_cell)
@@ -184,6 +203,7 @@ def to_latex(table: TextTable, caption: str | None, label: str | None, width: fl
     if width is not None and whole:
         # Upright, type shrinks to keep a single float. Turned, each float takes a whole page.
         single = [one for one in upright if len(one.pages) == 1]
+        single.sort(key=lambda one: -one.heading_room)
         layout = (single or upright or [min(whole, key=lambda one: len(one.pages))])[0]
     if not caption:
         rows = list(range(len(table.rows)))
@@ -216,21 +236,14 @@ def _float(layout: _Layout, page: list[tuple[list[int], list[int]]], heading: st
     lines = [
         r"\centering",
         heading,
-        rf"\smallskip{layout.size.command}\setlength{{\tabcolsep}}{{{layout.gap / 2:g}pt}}"
-        + stretch,
+        rf"\medskip{layout.size.command}\setlength{{\tabcolsep}}{{{layout.gap / 2:g}pt}}" + stretch,
         _BETWEEN.join(layout.tabular(rows, columns) for rows, columns in page),
     ]
     if block.turned:
         opening = rf"\centering\rotatebox{{90}}{{\begin{{minipage}}{{{block.width:g}pt}}"
         lines = [opening, *lines, r"\end{minipage}}"]
     kind = "table*" if block.spans_columns else "table"
-    # With two columns, LaTeX would sooner give a short float a page of its own than a page's top.
-    n_rows = sum(len(rows) for rows, _ in page) * (1 + layout.stacks)
-    short = block != TextBlock.of_width(None) and not block.turned and n_rows <= _MOST_ROWS_ON_TOP
-    return (
-        "\n".join([rf"\begin{{{kind}}}[{'!ht' if short else 'htbp'}]", *lines, rf"\end{{{kind}}}"])
-        + "\n"
-    )
+    return "\n".join([rf"\begin{{{kind}}}[htbp]", *lines, rf"\end{{{kind}}}"]) + "\n"
 
 
 def _wrapped(text: str, width: int) -> list[str]:
@@ -269,14 +282,12 @@ def _sign(table: TextTable, place: tuple[int, int]) -> str:
 
 def _number(text: str, short: bool) -> tuple[str, float]:
     """The LaTeX and its width. Powers of ten are written out, or if `short` as 1.2e-4."""
-    if re.fullmatch(r"[\d.,/]*", text) or text == MISSING:
+    if text == MISSING:
         return escape_latex(text), ems(text)
-    if short:
-        text = _POWER.sub(r"e\1\2", text)
-        latex, more = text.replace("e-", r"\mbox{e--}"), 0.15
-        latex = re.sub(r"e(?=\d)", r"\\mbox{e}", latex)
-    else:
-        latex, more = _POWER.sub(r"{\\times}10^{\1\2}", text), 1.3
-    for sign, command in {",": "{,}", "inf": r"\infty", "<": "{<}", ">": "{>}"}.items():
-        latex = latex.replace(sign, command)
-    return f"${latex}$", ems(text) + more * ("e" in text)
+    if "e" in text and not short:
+        latex = _POWER.sub(r"{\\times}10^{\1\2}", text)
+        return f"${re.sub('[,<>]', _BRACED, latex)}$", ems(text) + 1.3
+    # Digits stay in the text's typeface, which need not be that of its mathematics.
+    text = _POWER.sub(r"e\1\2", text)
+    latex = _SYMBOL.sub(r"$\g<0>$", text).replace("inf", r"\infty").replace("e-", "e--")
+    return latex, ems(text) + 0.15 * ("e" in text) + 0.4 * text.startswith("-")

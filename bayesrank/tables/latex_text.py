@@ -61,12 +61,13 @@ _ACCENTS = _pairs(
 _LIGATURE = re.compile(r"([-,])(?=\1)")
 
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
-_POSSESSIVE = re.compile(r"(?<=[A-Za-z])'(?=s )")
+_POSSESSIVE = re.compile(r"(?<=[A-Za-z])'(?=s[ .,;])")
 _QUOTED = re.compile(r"(?<![^\s(])'([^']+)'(?![^\s.,;:)])")
 # A whole word only, so that a name such as lr=1e-3 stays as it is.
-_POWER = re.compile(r"(?<= )(\d(?:\.\d+)?)e(-?)\+?0*(\d+)(?=[.,;)]*(?: |$))")
+_POWER = re.compile(r"(?<![^ ])(-?\d(?:\.\d+)?)e(-?)\+?0*(\d+)(?=[.,;)]*(?: |$))")
 _EXPONENT = re.compile(r"(?<=10)(?:\\textsuperscript\{[-\d]+\})+")
-_LEVEL = re.compile(r"(?<= )alpha = (?=0\.\d)")
+_LEVEL = re.compile(r"(?<= )alpha(?= = 0\.\d)")
+_EQUATION = re.compile(r" ([=<]) (?=[\d(]|softmax)")
 
 
 def typeset(text: str) -> str:
@@ -76,8 +77,17 @@ def typeset(text: str) -> str:
     Holm's test of \textquoteleft{}lr=1e-3\textquoteright{} gives 10$^{-12}$.
     """
     text = _QUOTED.sub(r"‘\1’", _POSSESSIVE.sub("’", text))
-    latex = escape_latex(_POWER.sub(_power_of_ten, _LEVEL.sub("α\u00a0=\u00a0", text)))
-    return _EXPONENT.sub(_as_one_exponent, latex).replace(r"\textquoteright{}s ", "'s ")
+    text = _EQUATION.sub("\u00a0\\1\u00a0", powers_of_ten(_LEVEL.sub("α", text)))
+    return _EXPONENT.sub(_as_one_exponent, escape_latex(text)).replace(r"\textquoteright{}s", "'s")
+
+
+def powers_of_ten(text: str) -> str:
+    """Write out the exponents of the numbers in a sentence.
+
+    >>> powers_of_ten("4.5e-08, or below 1e-300")
+    '4.5×10⁻⁸, or below 10⁻³⁰⁰'
+    """
+    return _POWER.sub(_power_of_ten, text)
 
 
 def _as_one_exponent(superscripts: re.Match[str]) -> str:

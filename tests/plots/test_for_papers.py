@@ -82,7 +82,7 @@ def test_legends_stay_under_their_own_panels_in_nested_grids_and_subfigures(tsp)
 
 def test_the_note_can_go_into_a_caption_and_leaves_the_users_label_alone(tsp, labels):
     ax = plots.weights(tsp.strata, note=False, legend=False, ax=blank_axes())
-    assert plots.note(ax).startswith("Based on 6 algorithms on 48 instances, ranked by score (low")
+    assert plots.note(ax).startswith("Based on 6 algorithms on 48 instances. For the scores, lower")
     assert "lower is better" not in labels(ax) and ax.get_legend() is None
     figure = Figure(figsize=(6, 5), layout="constrained")
     figure.supxlabel("Mine")

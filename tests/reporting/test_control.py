@@ -44,7 +44,7 @@ def test_the_report_says_whom_the_control_beats_and_loses_to(scores, fit, compos
     answer = text_of(document.answer)
     assert f"good ranks first is {fit.prob_best()['good']:.3f} " in answer
     assert "good beats poor, and loses to top" in answer
-    assert "Against twin, the win rate is undecided." in answer
+    assert "Against twin, the interval includes one half." in answer
     assert "significantly better than poor, and worse than top." in answer
     assert "good has the best score on none of the 24 instances." in answer
     table = rows(document, "control").set_index("opponent")
@@ -82,9 +82,41 @@ def test_strata_say_where_the_control_wins(crossed, fitted, composed, text_of):
     document = composed(fit, control="elm")
     where = "2 of the 4 strata, at (size, radius) = (20, 1) and (20, 2), and ash in 2."
     assert f"elm is the strongest in {where}" in text_of(document.answer)
-    assert re.search(r"By size alone.*ash is the strongest at size = 10", text_of(document.blocks()))
+    assert re.search(
+        r"By size alone.*ash is the strongest at size = 10", text_of(document.blocks())
+    )
     by_size = rows(document, "strata-by-1")
     assert list(by_size["control_prob_best"]) == pytest.approx([0.1, 0.9], abs=0.01)
+
+
+def test_a_front_runner_among_equals_is_in_parentheses(fitted, composed):
+    table = pd.DataFrame({"size": np.repeat([1, 2], 8), "ash": np.repeat([5.0, 0], 8), "elm": 5})
+    results = br.read(table, higher_is_better=False, descriptors="size")
+    document = composed(fitted(results, by="size", independent=True))
+    printed = latex.to_files(document)["tables/strata.tex"].decode()
+    assert re.findall(r"^\d & (\S+) & 0\.\d+ \[", printed, re.MULTILINE) in (
+        ["(ash)", "ash"],
+        ["(elm)", "ash"],
+    )
+    assert set(rows(document, "strata")["algorithm"]) <= {"ash", "elm"}
+
+
+@pytest.mark.parametrize("model", ["plackett-luce", "two-stage"])
+def test_trends_that_miss_the_wins_are_not_quoted(fitted, composed, text_of, model):
+    """`hill` wins at the middle sizes alone, which no straight trend can follow."""
+    size = np.repeat([1, 2, 3, 4, 5], 20)
+    hill = np.where(np.isin(size, [3, 4]), 0, 2)
+    table = pd.DataFrame({"size": size, "hill": hill, "flat": 1, "poor": 3})
+    results = br.read(table, higher_is_better=False, descriptors="size")
+    fit = fitted(results, covariates="size", model=model)
+    for control in (None, "hill"):
+        document = composed(fit, control=control)
+        assert document.headline.endswith("the model fails a check")
+        assert "The trends fitted along size miss the observed wins" in text_of(document.answer)
+        assert not re.search(
+            "no significant misfit|lead (may )?pass|Along size", in_paper(document)
+        )
+    assert "misses the observed wins" in in_paper(document)
 
 
 def test_a_selection_is_in_the_title_the_headline_and_the_methods(

@@ -87,6 +87,10 @@ def test_labels_take_a_prefix(markup_document):
     assert keys and all(re.match("(fig|tab):cec-", key) for key in keys)
 
 
+def test_one_bibliography_serves_every_section():
+    assert b"skillings1981use" in latex.to_files(bare())["references.bib"]
+
+
 def test_a_remedy_is_a_comment_in_latex_and_code_on_the_page():
     document = bare(Notice(advised("It misses 'a_<b>'.", "Fit with `depth=1`."), "caution"))
     lines = latex.to_files(document)["section.tex"].decode().splitlines()

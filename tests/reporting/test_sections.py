@@ -35,7 +35,7 @@ def test_the_answer_gives_the_closed_form_in_the_digits_of_the_table(
     assert f"{best} (95% credible interval {low} to {high}) for ash" in answer
     assert f"is {strongest}." in answer
     assert f"win share of {wins} over 8 instances" in answer
-    assert "fewer than 20 observations" in answer
+    assert "fewer than 20 instances" in answer
     everything = text_of(document.blocks())
     assert "its win rate against birch is 0.875" in everything
     assert "tell the two apart" in everything

@@ -101,6 +101,7 @@ def test_ten_algorithms_fit_one_upright_table_across_a_page(runs, typeset):
     latex = tables.instances(read(runs), control="jSO", width=7, highlight="jSO")
     assert latex.count(r"\begin{table*}") == latex.count("toprule") == 1
     assert "rotatebox" not in latex and r"\textbf{jSO}" in latex
+    assert "& EBOwithCMAR &" in latex
     assert "F30" in typeset(latex, preamble=TWO_COLUMNS)
 
 

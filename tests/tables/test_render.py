@@ -100,7 +100,7 @@ def test_a_wide_and_long_table_stays_on_its_pages(typeset):
 def test_latex_sets_signs_and_powers_as_mathematics():
     frame = pd.DataFrame({"pvalue": [4.5e-8, np.nan], "gap": [-1.5, np.inf]})
     latex = render(frame, format="latex")
-    assert r"$4.5{\times}10^{-8}$ & $-1.500$ \\" in latex
+    assert r"$4.5{\times}10^{-8}$ & $-$1.500 \\" in latex
     assert r"-- & $\infty$ \\" in latex
 
 

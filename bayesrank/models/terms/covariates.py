@@ -104,7 +104,7 @@ class CovariatesTerm(Term):
 
     def scope(self, focus: Focus, groups: Groups) -> str:
         varying = [c.label for c in self.covariates if np.ptp(groups.columns[self.column(c)])]
-        return f"averaged over the observed {', '.join(varying)}" if varying else ""
+        return f"averaged over the observed {joined(varying)}" if varying else ""
 
     def reference(self, focus: Focus) -> str:
         return f"at the mean {joined(self.coords['covariate'])}"

@@ -136,7 +136,7 @@ class StrataTerm(Term):
         return focus.narrowed(self.name, label, kept={STRATUM: tuple(strata.tolist())})
 
     def scope(self, focus: Focus, groups: Groups) -> str:
-        by, n_strata = ", ".join(self.by), len(self.covered(focus))
+        by, n_strata = joined(self.by), len(self.covered(focus))
         if n_strata < 2:
             return ""
         given = "by their sizes" if self.by_size else "by the given shares"

@@ -9,7 +9,6 @@ from bayesrank._core.reprs import counted
 from bayesrank.data.traces.steps import effort_kind
 from bayesrank.data.units.folds import OVERLAP
 from bayesrank.data.units.resemblance import likely_families
-from bayesrank.models.terms import CovariatesTerm
 from bayesrank.posterior.checks import kinds
 from bayesrank.posterior.fit import Fit, state_of
 from bayesrank.reporting.document import Notice
@@ -67,7 +66,7 @@ def _told(findings: Findings, name: str) -> bool:
 def on_the_study(study: DataFindings, findings: Findings | None) -> Iterator[Notice]:
     """What the design of the study cannot show."""
     if findings is not None:
-        yield from _unnamed_families(findings.fit)
+        yield from _unnamed_families(findings.fit, findings.covariates)
         yield from effort.doubts(study)
     yield from _few_observations(study, findings)
     traces = study.results.traces
@@ -78,12 +77,10 @@ def on_the_study(study: DataFindings, findings: Findings | None) -> Iterator[Not
         )
 
 
-def _unnamed_families(fit: Fit) -> Iterator[Notice]:
+def _unnamed_families(fit: Fit, known: list[str]) -> Iterator[Notice]:
     if fit.unit != "instance":
         return
     evidence = state_of(fit).evidence
-    covariates = evidence.model.find(CovariatesTerm)
-    known = [each.descriptor for each in covariates.covariates] if covariates else []
     alike = likely_families(evidence.ranked_results, evidence.model.stratum_of_instance, known)
     if alike:
         name = alike.descriptor
@@ -106,7 +103,7 @@ def _few_observations(study: DataFindings, findings: Findings | None) -> Iterato
         unit, sizes = findings.fit.unit, findings.summary["n"].tolist()
     else:
         return
-    few = f"fewer than {FEWEST_OBSERVATIONS} observations"
+    few = f"fewer than {FEWEST_OBSERVATIONS} {plural(unit)}"
     if max(sizes) < FEWEST_OBSERVATIONS:
         effect = "tests have little power and the prior matters" if findings else "bands are rough"
         most = "at most " if min(sizes) < max(sizes) else ""
@@ -117,7 +114,7 @@ def _few_observations(study: DataFindings, findings: Findings | None) -> Iterato
     elif n_thin := sum(size < FEWEST_OBSERVATIONS for size in sizes):
         yield Notice(
             f"{n_thin:,} of the {len(sizes):,} algorithms {'has' if n_thin == 1 else 'have'} "
-            f"{few} ({plural(unit)}), the fewest being {format_count(min(sizes))}. The prior "
+            f"{few}, the fewest being {format_count(min(sizes))}. The prior "
             "matters for those."
         )
     elif findings is not None and findings.strata is not None:
@@ -127,5 +124,5 @@ def _few_observations(study: DataFindings, findings: Findings | None) -> Iterato
             support = "the prior" if findings.model.copies else "the other strata"
             yield Notice(
                 f"{some} {len(per_stratum):,} strata {'has' if n_thin == 1 else 'have'} "
-                f"{few} ({plural(unit)}), so the answers there also draw on {support}."
+                f"{few}, so the answers there also draw on {support}."
             )

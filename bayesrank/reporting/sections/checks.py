@@ -7,13 +7,13 @@ import pandas as pd
 from bayesrank import plots
 from bayesrank._core.errors import InputError, listing
 from bayesrank._core.formatting import (
+    for_the_scores,
     format_count,
     format_estimate,
     format_frame,
     format_pvalue,
     joined,
     plural,
-    ranked_by,
 )
 from bayesrank._core.notes import advised, of_kind, together, without_kind
 from bayesrank._core.reprs import counted
@@ -76,13 +76,13 @@ def _model(findings: Findings, check: Check) -> Iterator[Block]:
     )
     histograms = check.ranks["misfit"].any() or check.unplaced["misfit"].any()
     misfits = {
-        "the wins": check.wins["misfit"].any(),
+        f"the{' overall' * bool(where)} wins": check.wins["misfit"].any(),
         f"the wins {where}": check.within["misfit"].any(),
         "the rank histograms": histograms,
         "the pairwise win rates": check.pairs["misfit"].any(),
     }
     missed = joined(name for name, misfit in misfits.items() if misfit)
-    verdict = f"The model misses {missed}, as the cautions beside the answer detail."
+    verdict = f"The model misses {missed}."
     lower = without_kind(check.findings, kinds.WINS) if findings.two_stage else []
     if lower and not of_kind(check.findings, kinds.WINS):
         verdict = "The wins fit, and P(best) rests on them. The lower places fit less well."
@@ -103,9 +103,9 @@ def _model(findings: Findings, check: Check) -> Iterator[Block]:
     if len(local := check.within[check.within["misfit"]]):
         worst = local.nsmallest(_MOST_LISTED, "pvalue").drop(columns="misfit")
         caption = (
-            f"The clearest misfits of the wins {where}. Shown are the observed share of first "
-            f"places in n {plural(findings.fit.unit)}, "
-            f"{ranked_by(findings.fit.results.direction)}, and the share that the model expects."
+            f"The clearest misfits. They set the observed share of first places in n "
+            f"{plural(findings.fit.unit)} against the share that the model expects. "
+            f"{for_the_scores(findings.fit.results.direction)}"
         )
         yield frame_table("check-within", worst, caption, headings={"part": "Where"})
     # The misfits come first, so that a cut never hides them.
@@ -136,14 +136,15 @@ def _model(findings: Findings, check: Check) -> Iterator[Block]:
 
 
 def _not_misfits(shares: pd.DataFrame) -> str:
-    """For a caption, if a reader will see a dot outside its range."""
+    """For a caption, if a reader will see a dot outside its range, or a misfit inside."""
     outside = (shares["observed"] < shares["ci_low"]) | (shares["observed"] > shares["ci_high"])
-    if not (outside & ~shares["misfit"]).any():
-        return ""
-    return (
+    harmless = (
         " A black dot outside its range is no misfit: its gap is small, or not significant once "
         "corrected for the number of comparisons."
     )
+    hidden = " The shares are tested together, so a misfit can lie inside its own range."
+    misfit = shares["misfit"]
+    return harmless * bool((outside & ~misfit).any()) + hidden * bool((misfit & ~outside).any())
 
 
 def _prior(findings: Findings, sensitivity: PriorSensitivity) -> Iterator[Block | str]:

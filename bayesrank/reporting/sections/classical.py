@@ -20,6 +20,12 @@ from bayesrank.reporting.prose import spoken
 
 _RANK_ERROR = 0.01
 _MOST_IN_DIAGRAM = 20
+_DISAGREEMENTS = {
+    "test only": "told apart by the tests alone",
+    "posterior only": "told apart by the posterior alone",
+    "opposite": "decided in opposite ways",
+    "order": "merely put in another order",
+}
 _TURNED = {"better": "worse", "worse": "better"}
 
 
@@ -166,7 +172,9 @@ def _pairs(test: PostHocResult) -> str:
 
 def _agreement(findings: Findings, found: Comparison) -> str:
     n_differing = len(found.disagreements)
-    outcome = f"differ on {counted(n_differing, 'pair')}" if n_differing else "agree on every pair"
+    tally = found.disagreements["disagreement"].value_counts()
+    how = joined(f"{number:,} {_DISAGREEMENTS[str(kind)]}" for kind, number in tally.items())
+    outcome = f"differ on {counted(n_differing, 'pair')}: {how}" if how else "agree on every pair"
     why = " The weights concern first places alone, and the tests every place."
     why *= findings.two_stage and n_differing > 0
     return (

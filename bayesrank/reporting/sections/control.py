@@ -10,13 +10,13 @@ from bayesrank._core.arrays import group_sizes, group_starts
 from bayesrank._core.errors import InputError
 from bayesrank._core.formatting import (
     counted,
+    for_the_scores,
     format_number,
     format_percent,
     format_probability,
     joined,
     mark,
     plural,
-    ranked_by,
     set_apart,
 )
 from bayesrank.anytime.best_curves import SURE, span_text
@@ -25,7 +25,7 @@ from bayesrank.reporting.document import Block, ReportTable, paragraph
 from bayesrank.reporting.exhibits import MOST_PAIRED, frame_table
 from bayesrank.reporting.findings import DataFindings, Findings, leaders_of
 from bayesrank.reporting.prose import spoken
-from bayesrank.reporting.sections import classical
+from bayesrank.reporting.sections import classical, strata
 
 _MOST_NAMED = 9
 
@@ -78,11 +78,8 @@ def blocks(study: DataFindings, findings: Findings, control: str) -> Iterator[Bl
         )
         yield table
     where = [_on_instances(study, control), _in_strata(findings, control)]
-    if findings.trends_hold:
-        where += [_along(findings, control, descriptor) for descriptor in findings.leader_changes]
-    elif findings.leader_changes:
-        where.append(f"The trends miss the wins, so they do not tell where {control} is best.")
-    if any(sentences := [*where, _from_budget(study, control)]):
+    where += [_along(findings, control, descriptor) for descriptor in findings.leader_changes]
+    if any(sentences := [*where, strata.false_trends(findings), _from_budget(study, control)]):
         yield paragraph(*sentences)
 
 
@@ -96,17 +93,15 @@ def _head_to_head(findings: Findings, control: str, pairs: pd.DataFrame) -> str:
             return f"all {len(names):,} others"
         return joined(names, _MOST_NAMED) or "none"
 
-    sentences = [f"Head to head, {control} beats {named(beaten)}, and loses to {named(ahead)}."]
-    if beaten.empty and ahead.empty:
-        sentences = [
-            f"Head to head, {control} neither clearly beats nor clearly loses to any rival."
-        ]
-    elif len(close):
-        sentences.append(f"Against {named(close)}, the win rate is undecided.")
-    sentences.append(
-        f"A pair is decided here if the {format_percent(findings.level)} interval of its observed "
-        "win rate excludes one half, with no correction for the number of pairs."
+    opening = (
+        f"Judged by the {format_percent(findings.level)} interval of each observed win rate, with "
+        f"no correction for the number of pairs, {control}"
     )
+    sentences = [f"{opening} beats {named(beaten)}, and loses to {named(ahead)}."]
+    if beaten.empty and ahead.empty:
+        sentences = [f"{opening} neither beats nor loses to any rival."]
+    elif len(close):
+        sentences.append(f"Against {named(close)}, the interval includes one half.")
     if len(unmet):
         sentences.append(f"It never met {named(unmet)}.")
     return " ".join(sentences)
@@ -122,9 +117,9 @@ def _table(
         mark(frame, estimates=record, mcse=0.1)
     why = ", each of which is split among the outcomes of its runs, so counts can be fractions"
     caption = (
-        f"{control} against each other algorithm, {ranked_by(study.results.direction)}. P(beats) "
-        f"is the model's probability that {control} ranks above the opponent on a new {unit}. "
-        "The win rate is observed, with a tie as half. Brackets hold "
+        f"{control} against each other algorithm. {for_the_scores(study.results.direction)} "
+        f"P(beats) is the model's probability that {control} ranks above the opponent on a new "
+        f"{unit}. The win rate is observed, with a tie as half. Brackets hold "
         f"{format_percent(findings.level)} credible intervals. "
         f"Wins, ties and losses count {plural(unit)}{why * fractional}."
     )
@@ -133,9 +128,10 @@ def _table(
         frame[["corrected_pvalue", "verdict"]] = tests[["corrected_pvalue", "verdict"]]
         mark(frame, pvalues=["corrected_pvalue"])
         method = classical.tests_in_words(findings.comparison.posthoc)
-        caption += f" The verdict on {control} is by {method}."
+        caption += f" The last two columns judge {control} by {method}."
     fold = f"{control} against each other algorithm" * (len(frame) > MOST_PAIRED)
-    return frame_table("control", frame, caption, intervals=intervals, fold=fold)
+    headings = {"verdict": "By the test"}
+    return frame_table("control", frame, caption, headings=headings, intervals=intervals, fold=fold)
 
 
 def _on_instances(study: DataFindings, control: str) -> str:
@@ -180,7 +176,7 @@ def _in_strata(findings: Findings, control: str) -> str:
 
 
 def _along(findings: Findings, control: str, descriptor: str) -> str:
-    curve = findings.fit.curve(descriptor, level=findings.level)
+    curve = findings.curves[descriptor]
     sure, values = (
         curve["prob_strongest"].sel(algorithm=control).values >= SURE,
         curve["value"].values,

@@ -12,6 +12,7 @@ from bayesrank._core.formatting import (
     format_probability,
     joined,
     marked_like,
+    set_apart,
 )
 from bayesrank._core.notes import Note, advised
 from bayesrank.anytime.best_curves import SURE
@@ -63,6 +64,13 @@ def disagreement(findings: Findings) -> Note | None:
                 "most frequent winner with a probability of "
                 f"{findings.said.loc[name, 'prob_most_wins']}."
             )
+    possible = _possible(findings)
+    unlikely = [name for name in findings.contenders if name not in (*possible, *named)]
+    if unlikely and set(possible) & set(named) - set(findings.contenders):
+        shares = (
+            f"{set_apart(x)} (win share {findings.said.loc[x, 'win_share']})" for x in unlikely
+        )
+        finding += f" The wins give little support to {joined(shares, _MOST_NAMED)}."
     remedy = "Quote the win shares beside the model's answer."
     if not findings.two_stage and findings.has_later_places:
         remedy = 'For an answer that follows the wins, fit with `model="two-stage"`.'

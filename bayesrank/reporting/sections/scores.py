@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from bayesrank import plots, tables
-from bayesrank._core.formatting import joined
+from bayesrank._core.formatting import for_the_scores, joined
 from bayesrank._core.reprs import counted
 from bayesrank.data.overview import battle_records, overview_rows
 from bayesrank.data.reading import holds_battles
@@ -161,7 +161,7 @@ def reference_values(
 def _score_sentence(results: Results) -> str:
     name = results.reading.score_name
     if name == "score":
-        return f"For the scores, {results.direction}."
+        return for_the_scores(results.direction)
     return f"The measure is {name}; {results.direction}."
 
 

@@ -8,12 +8,12 @@ import pandas as pd
 
 from bayesrank import plots
 from bayesrank._core.formatting import (
+    for_the_scores,
     format_frame,
     format_percent,
     joined,
     marked_like,
     plural,
-    ranked_by,
     set_apart,
 )
 from bayesrank._core.reprs import counted
@@ -34,10 +34,19 @@ def verdict(findings: Findings) -> str:
         f"As {descriptor} grows{findings.held(descriptor)}, the lead passes from {row.before} to "
         f"{row.after}."
         for descriptor, changes in findings.leader_changes.items()
-        if findings.trends_hold
         for row in changes[changes["prob_change"] >= SURE].itertuples()
     ]
-    return " ".join([_leaders_in_words(findings), *changes]).strip()
+    return " ".join(filter(None, [_leaders_in_words(findings), *changes, false_trends(findings)]))
+
+
+def false_trends(findings: Findings) -> str:
+    """Why nothing is said of who leads along the covariates, if the check forbids it."""
+    if findings.trends_hold or not findings.covariates:
+        return ""
+    return (
+        f"The trends fitted along {joined(findings.covariates)} miss the observed wins, so they do "
+        "not tell who leads where."
+    )
 
 
 def _leaders_in_words(findings: Findings) -> str:
@@ -62,13 +71,21 @@ def blocks(study: DataFindings, findings: Findings) -> Iterator[Block]:
     """Nothing, unless the fit has strata or covariates."""
     if findings.strata is not None:
         yield from _by_stratum(study, findings, findings.strata)
-    if findings.leader_changes and not findings.trends_hold:
-        yield paragraph(
-            "The wins do not follow the fitted trends, so the curves below do not tell who leads "
-            "where."
+    if missed := false_trends(findings):
+        yield paragraph(missed)
+    for place, descriptor in enumerate(findings.covariates, 1):
+        yield from () if missed else _along(findings, descriptor)
+        fault = ", by a model that misses the observed wins" * bool(missed)
+        yield figure(
+            f"covariate-{place}",
+            f"The probability of ranking first along {descriptor}{fault}.",
+            plots.covariate,
+            findings.fit,
+            descriptor,
+            level=findings.level,
+            highlight=findings.control,
+            extra=bool(missed) and place > 1,
         )
-    for place, descriptor in enumerate(findings.leader_changes, 1):
-        yield from _along(findings, descriptor, f"covariate-{place}")
 
 
 def _by_stratum(study: DataFindings, findings: Findings, table: pd.DataFrame) -> Iterator[Block]:
@@ -125,6 +142,10 @@ def _overview(
         f"The algorithm most likely to be the strongest {what}. {_about(findings)} Brackets "
         f"hold {format_percent(findings.level)} credible intervals."
     )
+    # Among equals, the front-runner is picked by little more than Monte Carlo error.
+    unsure = (frame["prob_strongest"] < SURE).to_numpy()
+    if unsure.any():
+        caption += f" A name is in parentheses where its P(strongest) is below {SURE:g}."
     overview = frame_table(
         name,
         frame,
@@ -133,6 +154,7 @@ def _overview(
         intervals=intervals,
         spans=spans,
         strata=values,
+        unsure=unsure,
         highlight=own,
         fold=fold,
         extra=extra,
@@ -151,8 +173,8 @@ def _in_full(name: str, findings: Findings, table: pd.DataFrame, what: str) -> R
 def _about(findings: Findings) -> str:
     unit = findings.fit.unit
     return (
-        f"Probabilities are on a new {unit} there, {ranked_by(findings.fit.results.direction)}. "
-        f"The win share is observed, over n {plural(unit)}."
+        f"Probabilities are on a new {unit} there, and the win share is observed over n "
+        f"{plural(unit)}. {for_the_scores(findings.fit.results.direction)}"
     )
 
 
@@ -213,9 +235,8 @@ def _exceptions(findings: Findings, leaders: pd.DataFrame) -> str:
     return f"{findings.leader}, which leads overall, gives way to {rivals}."
 
 
-def _along(findings: Findings, descriptor: str, name: str) -> Iterator[Block]:
-    fit, level = findings.fit, findings.level
-    changes = findings.leader_changes[descriptor]
+def _along(findings: Findings, descriptor: str) -> Iterator[Block]:
+    level, changes = findings.level, findings.leader_changes[descriptor]
     along = f"{descriptor}{findings.held(descriptor)}"
     seen = changes[~changes["extrapolated"].astype(bool)]
     sentences = [
@@ -227,16 +248,11 @@ def _along(findings: Findings, descriptor: str, name: str) -> Iterator[Block]:
             format_frame(seen).itertuples(), seen["prob_change"] >= SURE, strict=True
         )
     ]
-    if findings.trends_hold:
-        steady = f"Along {along}, the estimated leader does not change within the range seen."
-        yield paragraph(*sentences or [steady])
+    steady = f"Along {along}, the estimated leader does not change within the range seen."
+    yield paragraph(*sentences or [steady])
     if n_beyond := len(changes) - len(seen):
         yield Notice(
             f"Extrapolating the trends gives {counted(n_beyond, 'change')} of leader beyond the "
             "range seen, which only more instances there could confirm.",
             "advice",
         )
-    caption = f"The probability of ranking first along {descriptor}."
-    yield figure(
-        name, caption, plots.covariate, fit, descriptor, level=level, highlight=findings.control
-    )
