@@ -104,7 +104,7 @@ def weight_densities(fit: Fit, *, log: bool = False, **drawing: Unpack[Drawing])
 def based_on(caption: str) -> str:
     """A fit's caption, which opens with a count and the direction, to follow another sentence."""
     return "Based on " + re.sub(
-        r"; ((?:lower|higher) is better)\.", r". For the scores, \1.", caption
+        r"; ((?:lower|higher) is better|the direction[^.]*)\.", r". For the scores, \1.", caption
     )
 
 

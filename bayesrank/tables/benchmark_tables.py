@@ -70,6 +70,24 @@ def instances(
     highlight, format, width, label
         As in `render`.
     """
+    parts = competition_table(
+        results, control, test, alpha, correction, zero_below, missing, tolerance, _stressed(format)
+    )
+    return render_table(*parts, format, label, width, highlight)
+
+
+def competition_table(
+    results: Results,
+    control: str | None,
+    test: Literal["mann-whitney", "wilcoxon", "sign"] = "mann-whitney",
+    alpha: float = 0.05,
+    correction: "Correction" = "none",
+    zero_below: float = 0.0,
+    missing: "Missing" = "skip",
+    tolerance: float = 0.0,
+    stressed: str = "in bold",
+) -> tuple[pd.DataFrame, TextTable, str]:
+    """The frame, text and caption of `instances`, so that several formats share its tests."""
     from bayesrank.baselines.pairs.table import correction_text, pairwise
 
     check_choice("test", test, _TESTS)
@@ -86,8 +104,7 @@ def instances(
     totals = [["Best", *map(format_count, matrix.best.sum(axis=0))], matrix.rank_row]
     tied = f", as is any within {tolerance:g} of it" * bool(tolerance)
     caption = (
-        f"{_subject(matrix, frame)}.{rounding} The best mean, before rounding, is "
-        f"{_stressed(format)}{tied}."
+        f"{_subject(matrix, frame)}.{rounding} The best mean, before rounding, is {stressed}{tied}."
     )
     if control is not None:
         if not spreads:
@@ -133,7 +150,7 @@ def instances(
         signs=signs,
         n_totals=len(totals),
     )
-    return render_table(frame, table, caption + matrix.remarks, format, label, width, highlight)
+    return frame, table, caption + matrix.remarks
 
 
 def deviations(

@@ -47,6 +47,7 @@ class _Layout:
     """One way to set a table. A `tight` one has spreads below their means, and narrow headings."""
 
     table: TextTable
+    body: list[list[_Cell]]
     block: TextBlock
     size: Type
     tight: bool
@@ -56,7 +57,7 @@ class _Layout:
     def cells(self) -> dict[int, list[_Cell]]:
         """By row, with the header under `HEADER`."""
         headings = [self._heading(j, self.heading_room) for j in range(len(self.table.header))]
-        return {HEADER: headings} | dict(enumerate(self._body))
+        return {HEADER: headings} | dict(enumerate(self.body))
 
     @cached_property
     def heading_room(self) -> float:
@@ -130,16 +131,13 @@ class _Layout:
         return self.tight and bool(self.table.spreads)
 
     @cached_property
-    def _body(self) -> list[list[_Cell]]:
-        rows = enumerate(self.table.rows)
-        return [[self._cell(i, j) for j in range(len(row))] for i, row in rows]
-
-    def _widest(self, column: int) -> float:
-        return max((row[column].width for row in self._body), default=0)
+    def _widest(self) -> list[float]:
+        columns = range(len(self.table.header))
+        return [max((row[j].width for row in self.body), default=0) for j in columns]
 
     def _widths(self, heading_room: float) -> list[float]:
         columns = range(len(self.table.header))
-        widths = (max(self._widest(j), self._heading(j, heading_room).width) for j in columns)
+        widths = (max(self._widest[j], self._heading(j, heading_room).width) for j in columns)
         return [self.size.em * width + self.size.gap for width in widths]
 
     def _spanning_heads(self, columns: list[int]) -> list[str]:
@@ -164,29 +162,11 @@ class _Layout:
         table = self.table
         name, bold = table.header[column], (HEADER, column) in table.bold
         if self.tight:
-            room = max(room, self._widest(column)) / (BOLDER if bold else 1)
+            room = max(room, self._widest[column]) / (BOLDER if bold else 1)
             return _text(_at_joints(name, room), bold)
         words = [*name.split(), *(row[column] for row in table.rows)]
         width = min(max([_LONGEST_HEADING, len(name) // 4, *map(len, words)]), table.longest_cell)
         return _text(_wrapped(name, width), bold)
-
-    def _cell(self, row: int, column: int) -> _Cell:
-        table, place = self.table, (row, column)
-        text, bold = table.rows[row][column], place in table.bold
-        if not table.numeric[column]:
-            return _text(_wrapped(text, table.longest_cell), bold)
-        short = self.tight or bool(table.spreads)
-        first, width = _number(text, short)
-        width *= BOLDER if bold else 1
-        first = rf"\textbf{{\boldmath {first}}}" if bold else first
-        sign = rf"\makebox[1em][r]{{{_sign(table, place)}}}" * (place in table.signs)
-        if place not in table.spreads:
-            return _Cell([first + sign], width + bool(sign))
-        second, more = _number(table.spreads[place], short)
-        more += ems("±")
-        if self.tight:
-            return _Cell([first + sign, rf"$\pm${second}"], max(width + bool(sign), more))
-        return _Cell([rf"{first}\,$\pm$\,{second}{sign}"], width + more + 0.4 + bool(sign))
 
 
 def to_latex(table: TextTable, caption: str | None, label: str | None, width: float | None) -> str:
@@ -223,12 +203,17 @@ def _layouts(table: TextTable, caption: str | None, width: float | None) -> Iter
     block, stated = TextBlock.of_width(width), width is not None
     blocks = [block, block.turn()] if stated and caption else [block]
     sizes = SHRINKING if caption else [NORMAL]
+    places = [[(i, j) for j in range(len(row))] for i, row in enumerate(table.rows)]
+    bodies = {
+        tight: [[_cell(table, i, j, tight) for i, j in row] for row in places]
+        for tight in sorted({False, stated})
+    }
     if caption and width is not None and width > WIDEST_COLUMN:
         column = TextBlock.of_width(min((width - COLUMN_GAP) / 2, 3.35))
-        narrow = (_Layout(table, column, size, False, caption) for size in sizes[:2])
+        narrow = (_Layout(table, bodies[False], column, size, False, caption) for size in sizes[:2])
         yield from (one for one in narrow if len(one.column_groups) == len(one.pages) == 1)
-    for room, tight, size in product(blocks, (False, True) if stated else (False,), sizes):
-        yield _Layout(table, room, size, tight, caption)
+    for room, tight, size in product(blocks, bodies, sizes):
+        yield _Layout(table, bodies[tight], room, size, tight, caption)
 
 
 def _float(layout: _Layout, page: list[tuple[list[int], list[int]]], heading: str) -> str:
@@ -244,6 +229,25 @@ def _float(layout: _Layout, page: list[tuple[list[int], list[int]]], heading: st
         lines = [opening, *lines, r"\end{minipage}}"]
     kind = "table*" if block.spans_columns else "table"
     return "\n".join([rf"\begin{{{kind}}}[htbp]", *lines, rf"\end{{{kind}}}"]) + "\n"
+
+
+def _cell(table: TextTable, row: int, column: int, tight: bool) -> _Cell:
+    place = (row, column)
+    text, bold = table.rows[row][column], place in table.bold
+    if not table.numeric[column]:
+        return _text(_wrapped(text, table.longest_cell), bold)
+    short = tight or bool(table.spreads)
+    first, width = _number(text, short)
+    width *= BOLDER if bold else 1
+    first = rf"\textbf{{\boldmath {first}}}" if bold else first
+    sign = rf"\makebox[1em][r]{{{_sign(table, place)}}}" * (place in table.signs)
+    if place not in table.spreads:
+        return _Cell([first + sign], width + bool(sign))
+    second, more = _number(table.spreads[place], short)
+    more += ems("±")
+    if tight:
+        return _Cell([first + sign, rf"$\pm${second}"], max(width + bool(sign), more))
+    return _Cell([rf"{first}\,$\pm$\,{second}{sign}"], width + more + 0.4 + bool(sign))
 
 
 def _wrapped(text: str, width: int) -> list[str]:

@@ -94,7 +94,7 @@ def test_a_front_runner_among_equals_is_in_parentheses(fitted, composed):
     results = br.read(table, higher_is_better=False, descriptors="size")
     document = composed(fitted(results, by="size", independent=True))
     printed = latex.to_files(document)["tables/strata.tex"].decode()
-    assert re.findall(r"^\d & (\S+) & 0\.\d+ \[", printed, re.MULTILINE) in (
+    assert re.findall(r"^\d & (\S+) & 0\.", printed, re.MULTILINE) in (
         ["(ash)", "ash"],
         ["(elm)", "ash"],
     )

@@ -101,8 +101,12 @@ def test_ten_algorithms_fit_one_upright_table_across_a_page(runs, typeset):
     latex = tables.instances(read(runs), control="jSO", width=7, highlight="jSO")
     assert latex.count(r"\begin{table*}") == latex.count("toprule") == 1
     assert "rotatebox" not in latex and r"\textbf{jSO}" in latex
-    assert "& EBOwithCMAR &" in latex
     assert "F30" in typeset(latex, preamble=TWO_COLUMNS)
+
+
+def test_names_are_not_broken_where_there_is_room(runs):
+    latex = tables.instances(read(runs[runs["algorithm"].isin(NAMES[:7])]), width=7)
+    assert "& EBOwithCMAR " in latex and "& RB-IPOP-CMA-ES " in latex
 
 
 def test_a_narrow_page_turns_the_table_and_keeps_its_columns_together(runs, typeset):

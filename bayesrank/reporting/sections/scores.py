@@ -13,6 +13,8 @@ from bayesrank.data.scores import Normalisation
 from bayesrank.reporting.document import Block, Facts, Notice, ReportTable, paragraph
 from bayesrank.reporting.exhibits import MOST_IN_MATRIX, MOST_ROWS, figure, frame_table, leading
 from bayesrank.reporting.findings import DataFindings, Findings
+from bayesrank.tables.benchmark_tables import competition_table
+from bayesrank.tables.rendering import render_table
 
 _MOST_UNFOLDED, _MOST_INSTANCES = 20, 40
 # Past this many, a test in each cell takes longer than all else in the report.
@@ -105,16 +107,15 @@ def _instances(study: DataFindings, findings: Findings | None) -> ReportTable | 
         return None
     if counts.n_instances * counts.n_algorithms > _MOST_CELLS:
         return None
-    render = partial(
-        tables.instances,
+    parts = competition_table(
         study.results,
-        control=findings.control,
-        highlight=findings.control,
+        findings.control,
         alpha=findings.alpha,
         missing=findings.fit.settings.missing,
         tolerance=study.tolerance,
         zero_below=study.zero_below,
     )
+    render = partial(render_table, *parts, highlight=findings.control)
     fits_a_page = counts.n_instances <= _MOST_INSTANCES and counts.n_algorithms <= MOST_IN_MATRIX
     fold = "" if fits_a_page else "The scores on each instance"
     shows = "the mean and standard deviation on each instance"
