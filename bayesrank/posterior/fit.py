@@ -187,7 +187,7 @@ class Fit:
 
             - `rank`, `rank_low`, `rank_high`: equal algorithms share the better rank.
             - `tier`: going down, a new one opens at the first algorithm whose interval does not
-              reach the rank at which the last one opened.
+              reach the rank at which the last one opened. Equal ranks share a tier.
             - `win_rate`, `win_low`, `win_high`: the chance of beating a random other algorithm,
               with a tie as half. Where opponents differ, as in battles, it is adjusted for them.
             - `mean`, `mean_low`, `mean_high`: the mean score, where there are scores. A gap or a

@@ -30,7 +30,7 @@ ESTIMATES = {
 }
 TIER_RULE = (
     "Going down the ranks, a new tier opens at the first algorithm whose interval does not reach "
-    "the rank at which the last one opened."
+    "the rank at which the last one opened. Equal ranks share a tier."
 )
 
 

@@ -14,6 +14,7 @@ from bayesrank._core.validation import (
     check_probability,
 )
 from bayesrank.data.normalisation import PerInstance
+from bayesrank.data.reading import holds_battles
 from bayesrank.data.results import Results
 from bayesrank.data.selection import positions_of
 from bayesrank.posterior.fit import Fit, state_of
@@ -26,6 +27,7 @@ from bayesrank.reporting.findings import (
     or_refusal,
     treatment_of,
 )
+from bayesrank.reporting.quoting import with_names_apart
 from bayesrank.reporting.sections import (
     answer,
     checks,
@@ -152,13 +154,14 @@ def compose(
         report(done + (1 - done) * place / len(outline))
         sections.append(Section(name=name, title=heading, blocks=tuple(blocks)))
     n_instances = results.data["count"].values.sum()
-    return Document(
+    within = f" with {part}" * bool(part)
+    extent = f"on {counted(n_instances, 'instance')}{within}; {results.direction}"
+    if holds_battles(results.reading):
+        extent = f"in {counted(n_instances, 'battle')}{within}"
+    document = Document(
         title=title,
         paper_title=paper_title,
-        subtitle=(
-            f"{counted(len(results.algorithms), 'algorithm')} on "
-            f"{counted(n_instances, 'instance')}{f' with {part}' * bool(part)}; {results.direction}"
-        ),
+        subtitle=f"{counted(len(results.algorithms), 'algorithm')} {extent}",
         headline=answer.headline(study, findings),
         answer=tuple(answer.blocks(study, findings)),
         sections=tuple(section for section in sections if section.blocks),
@@ -166,6 +169,7 @@ def compose(
         label_prefix=choices.label_prefix,
         width=choices.width,
     )
+    return with_names_apart(document, results.algorithms)
 
 
 def _outline(

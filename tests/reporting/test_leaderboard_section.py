@@ -1,5 +1,7 @@
 """The leaderboard leads the report of many algorithms."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -36,8 +38,7 @@ def test_it_gives_the_headline_the_first_paragraph_and_the_first_section(fit_of,
 
 def test_a_sure_leader_is_named_and_a_control_keeps_its_own_headline(fit_of, composed, text_of):
     fit = fit_of(1)
-    assert composed(fit).headline.strip("“").startswith(NAMES[0])
-    assert composed(fit).headline.endswith("leads the leaderboard")
+    assert composed(fit).headline == f"“{NAMES[0]}” leads the leaderboard"
     document = composed(fit, control=NAMES[5])
     rank = fit.leaderboard().loc[NAMES[5], "rank"]
     assert "leaderboard" not in document.headline
@@ -46,3 +47,13 @@ def test_a_sure_leader_is_named_and_a_control_keeps_its_own_headline(fit_of, com
 
 def test_few_algorithms_have_none(fit_of, composed):
     assert "leaderboard" not in [each.name for each in composed(fit_of(1, NAMES[:4])).sections]
+
+
+@pytest.mark.parametrize("control", [None, "n=1, m=20"])
+def test_composite_names_are_quoted_once_in_every_sentence(fit_of, composed, text_of, control):
+    fit = fit_of(2, ["n=1, m=2", "n=1, m=20", "n=1, m=2, k=3", "plain"])
+    document = composed(fit, control=control, rope=0.1)
+    text = document.headline + text_of(document.blocks())
+    quoted = re.findall("[“'](n=1.*?)[”']", text)
+    assert len(quoted) == text.count("n=1") > 10 and set(quoted) <= set(fit.algorithms)
+    assert "““" not in text

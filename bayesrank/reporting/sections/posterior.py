@@ -89,6 +89,8 @@ def _outlook(findings: Findings) -> Notice:
     plan = or_refusal(findings.fit.plan)
     if isinstance(plan, InputError):
         return absence("The estimate of how much more data would settle the lead", plan)
+    if plan.caution:
+        return Notice('To plan for more data, fit with `ties="unknown"`.', "advice")
     goal = f"bring one algorithm's P(strongest) to {plan.probability:g}"
     chance = f"a chance of {format_percent(plan.assurance)}"
     if plan.n_more is None:

@@ -48,7 +48,12 @@ def blocks(study: DataFindings, findings: Findings | None) -> Iterator[Block]:
     else:
         yield from _distributions(study, findings)
     modelled = findings and findings.model.varies
-    varying = [name for name, column in results.descriptors.items() if column.nunique() > 1]
+    # Text that differs on every instance only names them.
+    varying = [
+        name
+        for name, column in results.descriptors.items()
+        if column.nunique() > 1 and (column.dtype.kind in "iuf" or not column.is_unique)
+    ]
     if findings and varying and not modelled:
         yield Notice(
             f"The instances differ in {joined(map(str, varying))}. To see whether the answer "
