@@ -28,7 +28,7 @@ from bayesrank.posterior.checks.sensitivity import Prior, prior_sensitivity
 from bayesrank.posterior.containers import arviz_container
 from bayesrank.posterior.diagnostics import Diagnostics, convergence_warnings, diagnose
 from bayesrank.posterior.effects import Effects, effects
-from bayesrank.posterior.estimate import Estimate, IntervalKind, estimate_of
+from bayesrank.posterior.estimate import Estimate, IntervalKind, check_interval, estimate_of
 from bayesrank.posterior.idata import basic_groups, predictive_groups
 from bayesrank.posterior.leaderboard import RankBy, leaderboard
 from bayesrank.posterior.own import state_from_idata
@@ -48,6 +48,7 @@ class Fit:
 
     def __init__(self, state: FitState) -> None:
         self._state = state
+        self._pair_tables: dict[tuple[float, str], pd.DataFrame] = {}
 
     @classmethod
     def from_idata(cls, idata: object, results: Results, **options: object) -> "Fit":
@@ -249,7 +250,10 @@ class Fit:
             - `win_rate`: the observed share of wins, with a tie as half. Its equal-tailed interval,
               `win_low` to `win_high`, owes nothing to the model.
         """
-        return frames.pairwise_frame(self._state, self.diagnostics, level, interval)
+        check_interval(level, interval)
+        if (key := (level, interval)) not in self._pair_tables:  # a report asks four times
+            self._pair_tables = {key: frames.pairwise_frame(self._state, self.diagnostics, *key)}
+        return self._pair_tables[key].copy()
 
     def prob_order(
         self,

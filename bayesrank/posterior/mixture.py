@@ -15,6 +15,8 @@ from bayesrank.models.parameters import UNSEEN, Part
 # Up to this many log-weights are kept, and more are computed anew for each query.
 _MOST_KEPT = 2**23
 _MOST_SEARCHED = 2**20
+# Within this, rounding cannot lift a weight above 1.
+_SAFE_EXPONENT = 15
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -164,7 +166,11 @@ class Mixture:
                     if loading:
                         factor = scale * self._factor(loading, part)[draw, row]
                         total[stage] += factor[..., None] * values
-        return normalised(total)
+        if np.abs(total).max() > _SAFE_EXPONENT:
+            return normalised(total)
+        # NumPy reduces short rows slowly, and these need no shift by their maximum.
+        total -= np.log(np.exp(total) @ np.ones((total.shape[-1], 1)))
+        return total
 
     def _table(self, name: str) -> Floats:
         return self.draws[name].reshape(self.n_draws, -1, self.draws[name].shape[-1])
