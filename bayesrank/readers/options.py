@@ -123,7 +123,7 @@ def _texts(values: Any) -> Names:
 
 
 def named_columns(options: Options) -> list[str]:
-    """Every column that the options mention."""
-    given = [getattr(options, option) or () for option in OPTION_ROLES]
+    """Every column that the options mention. What `ignore` names may be a row."""
+    given = [getattr(options, option) or () for option in OPTION_ROLES if option != "ignore"]
     names = [name for names in given for name in ([names] if isinstance(names, str) else names)]
     return [piece for name in [*names, *options.where] for piece in [name, *name.split(",")]]

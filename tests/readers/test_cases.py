@@ -93,8 +93,8 @@ def test_episodes_are_runs_if_the_user_says_so(read):
     assert read("episodes.csv", run=["seed", "episode"])[0].scores.shape == (1, 2, 30)
 
 
-def test_a_doubt_stands_beside_the_headline(read):
+def test_a_doubt_stands_beside_the_headline(read, tmp_path):
     results, _ = read("instance_first.json", **HIGHER)
-    text = br.report(results, rng=1).to_markdown()
+    text = br.report(results, tmp_path / "report.html", rng=1).read_text("utf-8")
     assert text.index("if the table was read rightly") < text.index("if it is the other way round")
     assert text.index("if it is the other way round") < text.index("probability")

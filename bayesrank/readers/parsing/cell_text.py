@@ -51,6 +51,7 @@ _GROUPED = {
     ".": re.compile(r"(?:[1-9]\d{0,2}(?:,\d{2,3})*,\d{3}|\d*)(?:\.\d*)?"),
     ",": re.compile(r"(?:[1-9]\d{0,2}(?:\.\d{3})+|\d*)(?:,\d*)?"),
 }
+_UNMARKED = re.compile(r"[A-Za-z0-9.,%-]*")
 _LONGEST = 400
 
 
@@ -78,7 +79,7 @@ def parse_cell(text: str) -> Cell:
     """
     if len(text) > _LONGEST:
         return Cell("text")
-    plain = _plain(text)
+    plain = text.lower() if _UNMARKED.fullmatch(text) else _plain(text)
     if number := _NUMBER.fullmatch(plain):
         point, comma = (_value(number, mark) for mark in ".,")
         if point is None and comma is None:

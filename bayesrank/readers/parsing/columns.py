@@ -115,7 +115,7 @@ class Column:
             kinds[parse_cell(text).kind] += count
         return kinds
 
-    @property
+    @cached_property
     def is_numeric(self) -> bool:
         """Whether it holds scores or other numbers, perhaps with some stray text."""
         return self.kinds["text"] <= self.kinds["number"] + self.kinds["failed"]

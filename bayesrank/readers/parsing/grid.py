@@ -86,7 +86,11 @@ def tidy(grid: CellGrid, account: Account, named: Sequence[str] = ()) -> SourceT
     rows = rows if filled_cells.all() else rows[filled_cells > 0]
     if not rows.size:
         raise InputError(f"'{grid.name}' is empty. Give a header and at least one row of results.")
-    head = [grid.row(row) for row in rows[: _HEAD_ROWS if len(grid.cells) < 500 else 20]]
+    first = rows[: _HEAD_ROWS if len(grid.cells) < 500 else 20]
+    texts = (
+        map(label_text, cells[: first[-1] + 1].take(first).to_pylist()) for cells in grid.cells
+    )
+    head = [list(row) for row in zip(*texts, strict=True)]
     found = find_header(head, named)
     header, start, body = found.rows, found.start, rows[found.stop :]
     if not (any(found.levels) or {*named} & {*head[start]}):

@@ -17,7 +17,7 @@ _ROLES = {
         """algorithm alg algo method classifier regressor solver optimizer optimiser model learner
         estimator heuristic metaheuristic framework approach technique system agent driver player
         competitor contestant team candidate configuration config variant strategy planner tool
-        pipeline         algoritmo algorithme algorithmus metodo methode verfahren"""
+        pipeline algoritmo algorithme algorithmus metodo methode verfahren"""
     ),
     "instance": _words(
         """instance inst problem prob dataset data ds db database task function func fun fn fid iid
@@ -37,8 +37,7 @@ _ROLES = {
     ),
     "effort": _words(
         """evaluation eval nevals nevaluations functionevaluation fitnessevaluation feval fe nfe
-        nfev
-        budget effort step timestep generation gen epoch checkpoint"""
+        nfev budget effort step timestep generation gen epoch checkpoint"""
     ),
     "time": _words(
         "time times second sec cputime cpusecond walltime wallclock elapsed elapsedtime runtime t"
@@ -60,7 +59,7 @@ _ALGORITHM_NAME = re.compile(
     r"mistral|dqn|ppo|sac|a2c|td3|cplex|gurobi|greedy|baseline|ours|proposed|random|chance|"
     r"majority|human)([ \d].*)?"
 )
-_UNIT = re.compile(r".*[(\[] ?(m?s|sec|min|h|[kmgb]|[kmg]i?b|\$.*|usd) ?[)\]]", re.I)
+_UNIT = re.compile(r".*([(\[] ?(m?s|sec|min|h|k?g|[kmb]|[kmg]i?b|usd) ?[)\]]|/s\)?|\$[^$]*)", re.I)
 _WITH_RUN = re.compile(r"(.+?)[ _./-]+((?:run|seed|rep|repetition|fold|trial)[ _#=.-]*\d+)", re.I)
 # One of these may be a data set, though several are a count.
 _THINGS = _words(
@@ -170,6 +169,7 @@ def are_subsets(labels: list[str]) -> bool:
     return {label.casefold() for label in labels} <= _DATA_SPLITS or all(map(is_statistic, labels))
 
 
+@lru_cache(maxsize=4096)
 def is_size(name: str) -> bool:
     """Whether the whole name says that it describes an instance, as "# Dimensions" does."""
     counts = name.startswith("#") and len(name) > 1 and not name[1:].strip().isdigit()
@@ -182,7 +182,8 @@ def is_count(name: str, *, letters: bool = False) -> bool:
     """Whether the name is that of a size, and could hardly be anything else."""
     if letters and name in {"n", "N", "m", "d", "k"}:
         return True
-    return is_size(name) and name.casefold() not in _THINGS
+    several = name[-1:] == "s" and name[:-1].lower() in _ROLES["instance"] | _ROLES["run"]
+    return several or (is_size(name) and name.casefold() not in _THINGS)
 
 
 def is_item(name: str) -> bool:
@@ -205,7 +206,8 @@ def hints_at_size(name: str) -> bool:
 
 def is_bound(name: str) -> bool:
     """Whether the name is that of the optimum or a bound on it, such as "LB"."""
-    return role_of(name) == "optimum" or bool(_BOUND.fullmatch(" ".join(words_of(name))))
+    starred = name.lower() in {"f*", "z*"}
+    return starred or role_of(name) == "optimum" or bool(_BOUND.fullmatch(" ".join(words_of(name))))
 
 
 def suspicion(name: str, kind: str) -> int:
@@ -219,8 +221,11 @@ def suspicion(name: str, kind: str) -> int:
         is_count(name) or is_bare_measure(name) or is_bound(name) or bool(name and is_index(name))
     )
     sure = sure or summary_level(name) > 0 or role in {"effort", "time"}
+    sure = sure or (kind == "instance" and _mentions(name, _CENTRE_WORDS | {"geomean"}))
     hinted = sure or (len(words_of(name)) < 4 and (hints_at_size(name) or is_measure(name)))
-    return 3 if hinted and _UNIT.fullmatch(name) else hinted + sure
+    # A letter in brackets is often the size of a model, but no part of a data set's name.
+    has_unit = _UNIT.fullmatch(name) and name.count("$") < 2 and (hinted or kind == "instance")
+    return 2 + hinted if has_unit else hinted + sure
 
 
 def likeness_to_instances(names: Sequence[str], beside: Sequence[str] = ()) -> float:
@@ -258,17 +263,23 @@ def likeness_to_instances(names: Sequence[str], beside: Sequence[str] = ()) -> f
     )
 
 
+def runs_against(name: str, higher_is_better: object) -> bool:
+    """Whether the name is that of a measure with the other direction."""
+    if _mentions(name, _LOSSES | {"ub"}):
+        return higher_is_better is True
+    return higher_is_better is False and _mentions(name, _GAINS | {"lb", "score"})
+
+
 def implausibility(name: str, higher_is_better: object) -> tuple[bool, ...]:
     """A key that sorts measures, with the likeliest score first."""
-    loss = _mentions(name, _LOSSES | {"ub"})
-    gain = not loss and _mentions(name, _GAINS | {"lb", "score"})
     return (
         is_spread(name) or _mentions(name, _words("train training fit predict inference")),
-        (loss and higher_is_better is True) or (gain and higher_is_better is False),
+        runs_against(name, higher_is_better),
+        is_size(name),
+        _mentions(name, _RESOURCES) or role_of(name) in {"time", "effort"},
         hints_at_size(name),
-        _mentions(name, _RESOURCES),
         _mentions(name, _EXTREME_WORDS | _words("val valid validation dev precision recall")),
-        not is_measure(name),
+        not (is_measure(name) or is_centre(name)),
     )
 
 
@@ -327,6 +338,7 @@ def is_statistic(name: str) -> bool:
     return _consists_of(name, known, _words("standard test train cpu"))
 
 
+@lru_cache(maxsize=4096)
 def summary_level(name: str) -> int:
     """2 if a row or column of this name sums up the others, and 1 if it may.
 

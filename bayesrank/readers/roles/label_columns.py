@@ -86,7 +86,8 @@ def _guess_algorithm(plan: ColumnRoles) -> None:
     """A table of measures with a spare column of labels is long, whatever the names."""
     table, names = plan.table, names_of(plan.values)
     numbered = all(map(vocabulary.is_numbered_run, names))
-    measured = 2 * sum(map(vocabulary.is_measure, names)) >= len(names)
+    only_measures = bool(plan["score"]) or all(map(vocabulary.is_statistic, names))
+    measured = only_measures or 2 * sum(map(vocabulary.is_measure, names)) >= len(names)
     if not names or not (measured or numbered or len(names) == 1):
         return
     if table.files in plan.free:
@@ -96,7 +97,6 @@ def _guess_algorithm(plan: ColumnRoles) -> None:
         return
     instance, unit = plan.key("instance"), plan.key("instance", "run")
     spare = [column for column in plan.texts if not instance.determines(column)]
-    only_measures = bool(plan["score"]) or all(map(vocabulary.is_statistic, names))
     settings = [column for column in plan.values if not vocabulary.is_measure(column.name)]
     if not spare and len(settings) == 1 < len(unit) and not settings[0].role and len(names) > 1:
         # In 'k, dataset, accuracy', the values of k are the algorithms.
@@ -106,7 +106,7 @@ def _guess_algorithm(plan: ColumnRoles) -> None:
     if len(spare) == 1 and (plan["instance"] or only_measures or lone_measure or spare == settings):
         known = vocabulary.likeness_to_instances(spare[0].labels.names) < -2
         plan.guess("algorithm", spare, "for the algorithm", "algorithm", sure=known)
-    elif plan["score"] or (only_measures and len(names) > 1) or len(spare) > 1 == len(names):
+    elif plan["score"] or (only_measures and len(names) > 1) or len(spare) > 1:
         # Studies have more instances than algorithms.
         spare.sort(key=lambda c: (vocabulary.likeness_to_instances(c.labels.names), len(c.labels)))
         raise question(

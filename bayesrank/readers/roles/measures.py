@@ -3,6 +3,8 @@
 import re
 from dataclasses import replace
 
+import numpy as np
+
 from bayesrank._core.errors import listing
 from bayesrank._core.questions import Choice, question
 from bayesrank.readers.options import Options
@@ -23,26 +25,30 @@ def one_measure(table: SourceTable, options: Options) -> tuple[SourceTable, Opti
     """Keep the columns of one measure, named by what is left of their names."""
     if options.score_columns or any(column.name == options.score for column in table.columns):
         return table, options
+    labels = [
+        c for c in table.columns if c.role and not (c.parts[1:] and c.is_numeric > c.is_whole)
+    ]
+    roles = {column.role for column in labels}
     # 'train_loss' and 'test_loss' in a long table are measures, not algorithms.
-    roles = {column.role for column in table.columns}
     if (options.algorithm or "algorithm" in roles) and (options.instance or "instance" in roles):
         return table, options
-    ignored = table.find_all(options.ignore)
-    numeric = [
-        c
-        for c in table.columns
-        if c.is_numeric and c.role in {None, "time", "effort"} and c not in ignored
-    ]
+    taken = {
+        *table.find_all(options.ignore),
+        *(c for c in labels if c.role not in {"time", "effort"}),
+    }
+    numeric = [column for column in table.columns if column.is_numeric and column not in taken]
     for pairs in _ways_to_pair(numeric):
         for level in (1, 0):
             measures = list(dict.fromkeys(pair[level] for pair in pairs.values()))
             chosen = _choose(measures, options)
+            unknown = chosen is None and level and not options.score and _unlike(pairs, measures)
+            chosen = "" if unknown else chosen
             if chosen is None:
                 continue
             if not chosen:
                 text = f"'{table.name}' has several measures side by side: {listing(measures)}."
                 measures.sort(key=lambda m: vocabulary.implausibility(m, options.higher_is_better))
-                each = Choice({"score_columns": names_of(pairs)})
+                each = Choice({"score_columns": names_of(pairs)}, "to read all" if unknown else "")
                 raise question("score", text, *(Choice({"score": m}) for m in measures), each)
             return _keep(table, pairs, level, chosen, options), replace(options, score=None)
     return table, options
@@ -88,6 +94,16 @@ def _choose(measures: list[str], options: Options) -> str | None:
         return None
     main = [measure for measure in measures if not vocabulary.is_spread(measure)]
     return main[0] if len(main) == 1 else ""
+
+
+def _unlike(pairs: Pairs, measures: list[str]) -> bool:
+    """Measures that we do not know are acronyms, and one nearly always exceeds another."""
+    if not all(re.match("[A-Z][A-Z0-9@]|[a-z][A-Z]{2}", name) for name in measures):
+        return False
+    cells = {pair: column.sample() for column, pair in pairs.items()}
+    first, last = ({a: x for (a, b), x in cells.items() if b == measures[n]} for n in (0, -1))
+    signs = np.nan_to_num([np.sign(first[name] - last[name]) for name in first.keys() & last])
+    return len(signs) > 1 and abs(signs.sum()) > max(0.85 * np.abs(signs).sum(), 7)
 
 
 def _keep(

@@ -87,12 +87,22 @@ def tell_rows_apart(plan: ColumnRoles) -> None:
             meaning = "for repeats within a run, and averaged them" if plan["run"] else "for runs"
             plan.guess(role, [column], meaning, role)
         elif may_split and _names_finer_instances(column, plan):
-            plan.guess("instance", [column], "as part of the instance", "instance")
+            # A few numbers under each of many tasks may count the attempts at it.
+            sure = not column.is_whole or len(column.labels) >= len(plan.key("instance"))
+            plan.guess("instance", [column], "as part of the instance", "instance", sure=sure)
         cell = cell.split_by(column) if column in plan.roles else cell
     for column in plan.free:
         if not cell.is_unique and _is_setting(column, cell, plan, strictly=own_ids):
             _settle(column, cell, plan)
             cell = cell.split_by(column)
+
+
+def ask_about_variants(plan: ColumnRoles, columns: list[Column]) -> None:
+    """Where the rows are algorithms, no column that tells them apart is dropped unasked."""
+    row = plan.key("algorithm", "run", "effort")
+    for column in [] if row.is_unique else (*plan.texts, *columns):
+        if not vocabulary.is_measure(column.name) and row.split_by(column).is_unique:
+            raise mixed_subsets(plan, column, ("algorithm", "run"), "algorithm")
 
 
 def _settle(column: Column, cell: Key, plan: ColumnRoles) -> None:

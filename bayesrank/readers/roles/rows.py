@@ -11,6 +11,7 @@ from bayesrank.readers.options import Options
 from bayesrank.readers.parsing import vocabulary
 from bayesrank.readers.parsing.columns import Column, sample_rows
 from bayesrank.readers.parsing.table import SourceTable, names_of
+from bayesrank.readers.roles.keys import Key
 from bayesrank.readers.roles.summaries import find_summaries
 
 _MOST_LABELS = 2000
@@ -39,7 +40,14 @@ def _label_columns(table: SourceTable, options: Options) -> list[Column]:
     unnamed = [first] if first and not first.role and not first.is_numeric else []
     if any(column.role == "instance" for column in named) or options.instance:
         unnamed = [column for column in unnamed if column is table.columns[0]]
+    unnamed += [c for c in table.columns[1:2] if c.is_numeric and c.kinds["text"] and _recurs(c)]
     return [c for c in table.columns if c in {*given, *named, *unnamed} and c not in ignored]
+
+
+def _recurs(column: Column) -> bool:
+    """Whether the cells go round a few values, as the horizons under each data set do."""
+    codes, period = column.labels.codes, len(column.labels)
+    return 1 < period < len(codes) and np.mean(codes[period:] == codes[:-period]) > 0.7
 
 
 def _blank(column: Column) -> Bools:
@@ -91,7 +99,12 @@ def _filled_down(table: SourceTable, options: Options) -> SourceTable:
         inner = [
             other
             for other in table.columns[position + 1 : position + 3]
-            if (other.role or not other.is_numeric or vocabulary.is_size(other.name))
+            if (
+                other.role
+                or not other.is_numeric
+                or vocabulary.is_size(other.name)
+                or _recurs(other)
+            )
             and not _blank(other)[blank].all()
         ]
         written = column.labels.codes[~blank]
@@ -119,13 +132,16 @@ def selected(table: SourceTable, options: Options) -> SourceTable:
 
 def _without_summaries(table: SourceTable, options: Options) -> SourceTable:
     summary, found = np.zeros(len(table), dtype=bool), {}
-    for column in _label_columns(table, options):
+    columns = _label_columns(table, options)
+    for column in columns:
         labels = column.labels
         numbers = [c for c in table.columns if c.is_numeric and not c.role and c is not column]
         if len(numbers) > 1 and len(labels) == len(table) == len(sample_rows(len(table))):
             marked = find_summaries(labels.names, np.transpose([c.sample() for c in numbers]))
         else:
             marked = _named_summaries(column, options)
+            if column.role == "instance" and len(columns) > 1 and len(table) <= 10 * _MOST_LABELS:
+                marked |= _unnamed_summaries(column, columns, numbers)
         if marked.all() or column.name in options.where:
             continue
         for code in np.flatnonzero(marked):
@@ -139,6 +155,18 @@ def _without_summaries(table: SourceTable, options: Options) -> SourceTable:
         f"the summary row{'s' * (len(found) > 1)} {listing(found)} (`keep=` keeps any)"
     )
     return table.keep(~summary)
+
+
+def _unnamed_summaries(column: Column, columns: list[Column], numbers: list[Column]) -> Bools:
+    """Harnesses list the mean of a suite among its tasks."""
+    codes, n_labels = column.labels.codes, len(column.labels)
+    rest = Key([other for other in columns if other is not column], len(codes))
+    scores = [c.plain_numbers for c in numbers if c.plain_numbers is not None and not c.is_whole]
+    if not scores or n_labels < 3 or n_labels * len(rest) > 2 * len(codes):
+        return np.zeros(n_labels, dtype=bool)
+    lines = np.full((n_labels, len(rest)), np.nan)
+    lines[codes, rest.codes] = scores[0]
+    return find_summaries([""] * n_labels, lines)
 
 
 def _named_summaries(column: Column, options: Options) -> Bools:

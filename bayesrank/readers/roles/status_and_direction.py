@@ -1,6 +1,7 @@
 """Columns that say whether a run failed, and which direction is better."""
 
 import re
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -19,8 +20,8 @@ _FINISHED = re.compile(
     r"ok(ay)?|success(ful)?|succeeded|solved|optimal|optimum|feasible|(un)?sat(isfiable)?|done|"
     r"complete(d)?|finished|converged|pass(ed)?|valid|normal"
 )
-_TRUTH = dict.fromkeys(["true", "yes", "y", "t", "1", "1.0"], True)
-_TRUTH |= dict.fromkeys(["false", "no", "n", "f", "0", "0.0"], False)
+_TRUTH = dict.fromkeys(["true", "yes", "y", "t", "1", "1.0", "✓", "✔", "✅"], True)
+_TRUTH |= dict.fromkeys(["false", "no", "n", "f", "0", "0.0", "✗", "✘", "❌"], False)
 _GOOD_FLAG = re.compile(
     r"(solution |run )?(success(ful)?|succeeded|solved|finished|completed|ok|found|feasible|valid)"
 )
@@ -42,9 +43,21 @@ def find_outcomes(plan: ColumnRoles) -> None:
     named += [c for c in plan.free if c.name.lower() == "state" and not _unknown(c, plan)]
     plan.give("status", named[:1])
     flags = [c for c in plan.free if _failing_value(c) is not None and _is_flag(c)]
-    numbers = [c for c in plan.free if c.is_numeric and not vocabulary.is_item(c.name)]
-    if plan["score"] or set(numbers) - set(flags):
+    if flags and (plan["score"] or not may_score_by_flag(plan)):
         plan.guess("status", flags, "to say which runs failed", "status")
+
+
+def may_score_by_flag(plan: ColumnRoles) -> bool:
+    """Whether yes and no may be the score: higher is better, and the rest are costs or counts."""
+    higher = plan.options.higher_is_better is True
+    return all(
+        vocabulary.is_item(c.name)
+        or (_failing_value(c) is not None and _is_flag(c))
+        or (higher and vocabulary.runs_against(c.name, higher))
+        or (higher and c.is_whole and not vocabulary.is_measure(c.name))
+        for c in plan.free
+        if c.is_numeric
+    )
 
 
 def _is_flag(column: Column) -> bool:
@@ -67,25 +80,39 @@ def ask_about_flags(plan: ColumnRoles) -> None:
     scores, higher = plan["score"][0].plain_numbers, plan.options.higher_is_better
     if not plan.free or scores is None or plan.options.status or _is_flag(plan["score"][0]):
         return
+    costs = pd.Series(-scores if higher else scores)
     for column in plan.free:
-        if not (failures := _possible_failures(column)) or plan.key("instance").determines(column):
+        few = len(np.unique(column.sample())) <= 30 and len(column.labels) <= 30
+        if not few or plan.key("instance").determines(column):
+            continue
+        # Where neither name nor values are telling, the runs must be suspiciously good.
+        named = _possible_failures(column)
+        telling = named and (not _is_flag(column) or _OUTCOME.search(column.name.lower()))
+        if not (failures := named if telling else _lucky_values(plan, column, costs)):
             continue
         cells = [plan.key("algorithm").codes, plan.key("instance").codes]
-        costs = pd.Series(-scores if higher else scores)
         marked = np.isin(column.labels.names, failures)[column.labels.codes]
         plain, strict = (
             c.groupby(cells).mean().unstack() for c in (costs, costs.mask(marked, np.inf))
         )
-        gains = ((plain.min() < strict.min()) & np.isfinite(strict.min())).mean() > 0.1
-        # Under a name that says nothing, the runs must also be suspiciously good.
-        telling = not _is_flag(column) or _OUTCOME.search(column.name.lower())
-        lucky = costs.groupby(cells[1]).rank(pct=True)[marked].mean() < 0.4
-        lucky = lucky and not plan.key("algorithm").determines(column)
-        if gains and (telling or lucky) and winner(plain, False) != winner(strict, False):
+        gains = ((plain.min() < strict.min()) & np.isfinite(strict.min())).mean()
+        if gains > (0.1 if winner(plain, False) != winner(strict, False) else 0.4):
             marking = {"status": column.name, **plan.adding("failed", failures).keywords}
-            text = f"The winner depends on whether '{column.name}' says which runs failed."
+            text = f"The winner may depend on whether '{column.name}' says which runs failed."
             ignoring = plan.adding("ignore", [column.name], "if not")
             raise question("status", text, Choice(marking, "if so"), ignoring)
+
+
+def _lucky_values(plan: ColumnRoles, column: Column, costs: pd.Series) -> list[str]:
+    """The rarer values of a column of codes, whose runs beat their rivals more than by chance."""
+    labels = column.labels
+    if len(labels) > 5 or vocabulary.is_measure(column.name) * column.is_numeric:
+        return []
+    ranks = costs.groupby(plan.key("instance").codes).rank(pct=True)
+    groups = ((ranks - ranks.mean()) / ranks.std()).groupby(labels.codes)
+    lucky = (groups.mean() * groups.size() ** 0.5 < -2) & (groups.size() < groups.size().max())
+    lucky &= not plan.key("algorithm").determines(column)
+    return [name for name in compress(labels.names, lucky) if not _FINISHED.fullmatch(name.lower())]
 
 
 def _possible_failures(column: Column) -> list[str]:
@@ -93,7 +120,7 @@ def _possible_failures(column: Column) -> list[str]:
     name = "".join(vocabulary.words_of(column.name))
     if _is_flag(column) and not name.endswith("code"):
         return [label for label in column.labels.names if _TRUTH.get(label.casefold()) is False]
-    if (column.kinds["number"] and not name.endswith("code")) or len(column.labels) > 30:
+    if column.kinds["number"] and not name.endswith("code"):
         return []
     if _REPORT.fullmatch(name):
         return [label for label in column.labels.names if label not in {"", "0"}]

@@ -32,24 +32,28 @@ def find_strays(
     fractional = plain & is_fraction(lines).any(axis=1)
     core = np.flatnonzero(fractional if fractional.sum() > 1 else plain)
     core = core[:: -(-len(core) // _MOST_COMPARED)]
-    listed: list[int] = core.tolist()
     numbers = {
         n: unlikeness(lines[n], lines[core[core != n]], kind)
         for n, points in enumerate(suspicion)
         if names[n] not in plan.options.keep
         and (points > 0 or (points == 0 and len(names) > 2 and min(n, len(names) - 1 - n) < _EDGE))
     }
-    clear = [n for n in listed if n not in numbers or suspicion[n] + numbers[n] < 1] or listed
+    higher = plan.options.higher_is_better
+    for n in {core[0], core[-1], 0, len(names) - 1} & numbers.keys():
+        others = lines[core[core != n]]
+        # Alone, being out of step counts only against a line that decides the winner.
+        if numbers[n] < 2 and (n == 0 or lines[n].any()) and _out_of_step(lines[n], others, kind):
+            suspect = suspicion[n] or (numbers[n] and np.ptp(lines[n]))
+            decides = higher is not None and _changes_winner([*others, lines[n]], kind, higher)
+            numbers[n] = 2 if suspect or decides else numbers[n]
+    marked = [n for n in numbers if suspicion[n] + numbers[n] > 0]
+    clear = [n for n in core.tolist() if n not in marked] or core.tolist()
     found: dict[str, list[int]] = {v: [] for v in ("score", "stray", "kept", "dropped", "open")}
-    for n, name in enumerate(names):
-        side = int(n > clear[-1]) - int(n < clear[0])
-        verdict = "score"
-        if n in numbers and suspicion[n] + numbers[n] > 0:
-            others = lines[core[core != n]]
-            verdict = _verdict(name, suspicion[n], numbers[n], side, lines[n], others, kind)
+    for n in marked:
+        side, others = int(n > clear[-1]) - int(n < clear[0]), lines[[m for m in clear if m != n]]
+        verdict = _verdict(names[n], suspicion[n], numbers[n], side, lines[n], others, kind)
         if verdict in {"dropped", "odd"}:
-            with_it = lines[[*clear, n]]
-            changes = _changes_winner(with_it, kind, plan.options.higher_is_better)
+            changes = _changes_winner([*others, lines[n]], kind, higher)
             verdict = "open" if changes else verdict.replace("odd", "kept")
         found[verdict].append(n)
     if unsure := [names[n] for n in found["open"]]:
@@ -91,35 +95,36 @@ def _verdict(
     sized = kind == "algorithm" and designed and vocabulary.is_count(name, letters=True)
     if suspicion + numbers > 2 or (side < 0 < suspicion and (sized or (numbers and designed))):
         return "stray"
+    follows = len(np.unique(values)) > 2 and _agreement(values, others) > 0.4
     if suspicion == 2:
         if other_kind or (side and len(values) < 3):
             return "stray"
-        vague = whole or (kind == "instance" and _is_unrelated(values, others))
-        return "open" if side and (vague or _lies_among(name, values, others)) else "kept"
+        # A mean under weights that we do not know lies among the others.
+        mean = (kind == "instance" or vocabulary.summary_level(name)) and _lies_among(
+            values, others
+        )
+        alien = not _lies_among(values, others, None) or _scale_range(others) > 30
+        odd = kind == "instance" and not follows and (alien or _in_step(others) > 0.4)
+        return "open" if side and (whole or odd or mean) else "kept"
     if suspicion + numbers < 2 or not side:
-        return "kept" if suspicion + numbers == 2 and whole else "score"
+        return "odd" if suspicion + numbers == 2 and whole else "score"
     if suspicion:
         return "dropped"
-    if _follows(values, others):
-        return "odd" if other_kind or kind == "instance" or side < 0 else "score"
     could_count = other_kind and len(np.unique(values)) > 1 and not (values < 0).any()
-    return "dropped" if could_count else "odd"
-
-
-def _is_unrelated(values: Floats, others: Floats) -> bool:
-    """Whether an instance has neither the scale of the others, nor their order of algorithms."""
-    outside = (
-        np.mean((values < np.fmin.reduce(others, None)) | (values > np.fmax.reduce(others, None)))
-        > 0.5
+    if follows and kind == "algorithm":
+        return "odd" if other_kind or side < 0 else "score"
+    unrelated = kind == "instance" and not follows and _in_step(others) > 0.4
+    return (
+        "dropped"
+        if unrelated or (could_count and (not follows or _scale_range(others) < 10))
+        else "odd"
     )
-    in_step = len(others) > 2 and _follows(others[0], others[1:])
-    return not _follows(values, others) and (outside or in_step or _scale_range(others) > 30)
 
 
-def _lies_among(name: str, values: Floats, others: Floats) -> bool:
-    """Whether it may be the mean that its name promises, under weights that we do not know."""
-    within = (np.fmin.reduce(others) <= values) & (values <= np.fmax.reduce(others))
-    return vocabulary.summary_level(name) > 0 and np.mean(within) > 0.7
+def _lies_among(values: Floats, others: Floats, axis: int | None = 0) -> bool:
+    """Whether it keeps within the others, place by place or else as a whole."""
+    low, high = np.fmin.reduce(others, axis), np.fmax.reduce(others, axis)
+    return bool(np.mean((low <= values) & (values <= high)) > 0.7)
 
 
 def suspicions(names: Sequence[str], kind: str) -> list[int]:
@@ -128,10 +133,17 @@ def suspicions(names: Sequence[str], kind: str) -> list[int]:
     stems, alike = set(words), vocabulary.under_one_measure(names)
     points = [vocabulary.suspicion(name, kind) for name in names]
     series = Counter(name.rstrip(digits) for name in names if name[-1:].isdigit())
+    arrows = Counter(sign for name in names for sign in "↑↓" if sign in name).most_common()
     for n, own in enumerate(words):
         rests = own[-1:] * (own[:-1] in stems) + own[:1] * (own[1:] in stems)
         if 1 < len(own) < 5 and any(map(vocabulary.is_bare_measure, rests)):
             points[n] = 3  # 'GA time' beside 'GA'
+        elif any(sign in names[n] for sign, _ in arrows[1:]):
+            points[n] = 3  # 'ECE ↓' beside 'CIFAR ↑'
+        elif (
+            kind == "instance" and n >= len(names) - 3 and own[1:] and vocabulary.is_centre(own[0])
+        ):
+            points[n] += own[0] != "total"  # 'Mean HNS' at the end, but not 'Total Text'
         elif not points[n] and names[n][-1:].isdigit() and series[names[n].rstrip(digits)] > 2:
             points[n] = -1  # one of 'a1', 'a2', 'a3'
         elif alike:
@@ -153,11 +165,14 @@ def unlikeness(values: Floats, others: Floats, kind: str) -> int:
     if not whole and (factor <= 1).mean() > 0.5:
         return 0
     other_kind = whole and is_fraction(others).sum() > 0.5 * np.isfinite(others).sum()
+    tight = kind == "algorithm" or _scale_range(others) <= 10
+    if not whole and tight and others.size > 8 and not is_fraction(others).any():
+        return 1 + (np.median(factor) > 3)
     beyond, varied = np.mean(factor > 1) > 0.5, len(distinct) > 1
     if (
         np.max(high) <= 1
         and others.size > 3
-        and (np.median(values) > 2 or whole * distinct[-1] > 1)
+        and (np.mean(values > 2) > 0.25 or whole * distinct[-1] > 1)
     ):
         return 2 + (whole and varied)
     is_flag = distinct.tolist() == [0, 1] and len(np.unique(others)) > 4
@@ -173,10 +188,9 @@ def unlikeness(values: Floats, others: Floats, kind: str) -> int:
     if kind != "algorithm" and _scale_range(others) > 30:
         return int(other_kind)
     if other_kind and beyond:
-        return 1 + (varied and np.median(factor) > 1.3)
+        return 1 + varied * (int(np.median(factor) > 1.3) + (axis is None and factor.min() > 10))
     if kind != "algorithm":
-        tight = len(others) > 2 and _scale_range(others) <= 10
-        return int(np.median(factor) > 2) + int(tight and np.median(factor) > 3)
+        return int(np.median(factor) > 2) + int(tight and len(others) > 2 and np.median(factor) > 3)
     far = np.mean(factor > np.fmax(3, high / low)) > 0.7
     signed = distinct[0] < 0 <= np.nanmin(others)
     return int(np.median(factor) > 3) + int(
@@ -184,10 +198,30 @@ def unlikeness(values: Floats, others: Floats, kind: str) -> int:
     )
 
 
-def _follows(values: Floats, others: Floats) -> bool:
-    """Whether the values rise and fall with the other lines."""
-    consensus = pd.DataFrame(others).rank(axis=1, pct=True).mean()
-    return bool(pd.Series(values).rank().corr(consensus.rank(), min_periods=5) > 0.6)
+def _out_of_step(values: Floats, others: Floats, kind: str) -> bool:
+    """Whether it keeps out of an order that the others share. An instance on their scale may."""
+    if len(values) < 5 or len(others) < 3:
+        return False
+    on_scale = _lies_among(values, others, None)
+    if kind == "instance" and (on_scale or _scale_range(others) > 30):
+        return False
+    in_step = _agreement(values, others) > (0.1 if on_scale else 0.3)
+    return not (in_step or (on_scale and len(values) < 8)) and _in_step(others) > (
+        0.6 if kind == "algorithm" else 0.4
+    )
+
+
+def _agreement(values: Floats, others: Floats) -> float:
+    """From -1 to 1, how often the values order two places as most of the other lines do."""
+    lines = np.array([values, *others])[:, :: len(values) // 25 + 1]
+    orders = np.nan_to_num(np.sign(lines[:, :, None] - lines[:, None]))
+    votes = orders[0] * np.sign(orders[1:].sum(axis=0))
+    return float(votes.sum() / np.abs(votes).sum()) if len(values) > 4 else 0.0
+
+
+def _in_step(lines: Floats) -> float:
+    some = np.linspace(0, len(lines) - 1, 5).astype(int)
+    return float(np.median([_agreement(lines[n], np.delete(lines, n, axis=0)) for n in some]))
 
 
 def _scale_range(lines: Floats) -> float:
@@ -202,8 +236,11 @@ def winner(scores: pd.DataFrame, higher_is_better: object) -> int:
     return int(scores.rank(ascending=not higher_is_better).mean(axis=1).fillna(np.inf).argmin())
 
 
-def _changes_winner(lines: Floats, kind: str, higher_is_better: object) -> bool:
+def _changes_winner(lines: list[Floats], kind: str, higher_is_better: object) -> bool:
     """Whether the last line does, in any direction that may hold."""
-    both = [pd.DataFrame(each if kind == "algorithm" else each.T) for each in (lines, lines[:-1])]
+    both = [
+        pd.DataFrame(each if kind == "algorithm" else np.transpose(each))
+        for each in (lines, lines[:-1])
+    ]
     directions = [higher_is_better] if isinstance(higher_is_better, bool) else [True, False]
     return any(winner(both[0], higher) != winner(both[1], higher) for higher in directions)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 
 from bayesrank._core.arrays import Bools, Floats
 from bayesrank.readers.parsing import vocabulary
@@ -28,6 +29,9 @@ def find_summaries(names: Sequence[str], lines: Floats) -> Bools:
         slack = (steps[n] + np.median(steps)) / 2 * (1 + 1e-9)
         before, after = lines[rest[rest < n]], lines[rest[rest > n]]
         found[n] = found[n] or _matches_some(lines[n], before, after, slack)
+        # Other figures stand outside the scores that they come from.
+        if not found[n] and not (len(before) and len(after)):
+            found[n] = _is_derived(lines[n], before if len(before) else after, slack)
     scores = ~found & (named == 0) & [not vocabulary.is_count(name) for name in names]
     for n in np.flatnonzero(~found & (named == 1)).tolist():
         at_edge = not (scores[n:].any() and scores[:n].any())
@@ -79,7 +83,8 @@ def _matches_some(values: Floats, before: Floats, after: Floats, slack: float) -
     known, others = np.isfinite(values), of_one_kind(np.concatenate([before, after]))
     if (target := values[known]).size < 3:
         return False
-    for lines, fewest in [(before[::-1], 2), (after, 2), (others, max(len(others), 3))]:
+    runs = [(before[::-1], 2), (after, 2), (before, max(len(before) - 2, 3))]
+    for lines, fewest in [*runs, (others, max(len(others), 3))]:
         parts = lines[:, known]
         sums, counts = np.nancumsum(parts, axis=0), np.cumsum(~np.isnan(parts), axis=0)
         for totals, reach in [(sums / counts, slack), (sums, slack * len(parts) ** 0.5)]:
@@ -89,6 +94,37 @@ def _matches_some(values: Floats, before: Floats, after: Floats, slack: float) -
                 if _chance(parts[:size] - target, slack / size if exact else 2 * reach) < _CHANCE:
                     return True
     return False
+
+
+def _is_derived(values: Floats, others: Floats, slack: float) -> bool:
+    """Whether a line ranks the others, is another statistic of them, or compares two of them."""
+    others = of_one_kind(others[np.isfinite(others).mean(axis=1) > 0.5]) if others.size else others
+    known = np.isfinite(values) & np.isfinite(others).all(axis=0)
+    values, others = values[known], others[:, known]
+    if len(others) < 2 or len(values) < 4 or len(np.unique(values)) < 3:
+        return False
+    if (copies := others == values).any(axis=0).all():
+        # An exact solver is the best of the others too, but then several of them reach its score.
+        alone = np.mean(copies.sum(axis=0) == 1) > 0.75 and not copies.all(axis=1).any()
+        picks = np.quantile(others, [0, 0.5, 1], axis=0)
+        return bool(alone and len(values) > 5 < 2 * len(others) and (picks == values).all(1).any())
+    ranks = pd.DataFrame([*others, others.sum(axis=0)]).rank(axis=1).to_numpy()
+    ranks, step = np.array([ranks[:-1].mean(axis=0), ranks[-1]]), _rounding(values[None])[0]
+    wins = [(others == f(others, axis=1)[:, None]).sum(axis=0) for f in (np.min, np.max)]
+    if (np.abs([*ranks, *(len(values) + 1 - ranks), *wins] - values) < step).all(axis=1).any():
+        return bool(step < 1 or is_fraction(others).any() or np.median(others) > len(values))
+    rivals = np.array([*others[-12:], others[:-1].min(axis=0), others[:-1].max(axis=0)])
+    ratios, gaps = (
+        f(rivals[:, None], rivals).reshape(-1, len(values)) for f in (np.divide, np.subtract)
+    )
+    centres = [np.median(others, axis=0), np.exp(np.log(others).mean(axis=0))]
+    figures = [*centres, others.std(axis=0), others.std(axis=0, ddof=1)]
+    compared = np.concatenate([ratios, 100 * (ratios - 1), 100 * (1 - ratios), gaps])
+    return any(
+        (np.abs(each - values) <= min(step, 2 * slack)).all(axis=1).any()
+        and len(each) * _chance(others - values, 2 * slack) < _CHANCE
+        for each in (np.array(figures), compared)
+    )
 
 
 def _rounding(lines: Floats) -> Floats:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable, Sequence
 from itertools import compress
 
 import numpy as np
@@ -10,9 +11,11 @@ from bayesrank._core.errors import InputError, listing
 from bayesrank._core.questions import question
 from bayesrank.readers.parsing import vocabulary
 from bayesrank.readers.parsing.cell_text import parse_cell
-from bayesrank.readers.parsing.columns import Column, sample_rows
+from bayesrank.readers.parsing.columns import Column, is_fraction, sample_rows
 from bayesrank.readers.parsing.table import names_of
 from bayesrank.readers.roles.assignment import ColumnRoles
+from bayesrank.readers.roles.long_scores import without_numbers
+from bayesrank.readers.roles.repeats import ask_about_variants
 from bayesrank.readers.roles.strays import find_strays, suspicions
 from bayesrank.readers.roles.summaries import find_summaries
 
@@ -28,10 +31,7 @@ def choose_score_columns(plan: ColumnRoles) -> None:
         _set_columns_apart(plan)
         plan.give("score", _numeric(plan) or [c for c in plan.free if c.is_boolean])
     if not plan["score"]:
-        raise InputError(
-            f"'{plan.table.name}' has no column of scores: it has "
-            f"{listing(names_of(plan.table.columns), 12)}, and none holds numbers. Check the cells."
-        )
+        raise without_numbers(plan)
     if unnamed := [column.name for column in plan["score"] if not column.heading]:
         text = f"In '{plan.table.name}', {unnamed[0]} holds numbers but has no name."
         raise question("ignore", text, plan.adding("ignore", unnamed, "or name it in the file"))
@@ -82,13 +82,18 @@ def _set_columns_apart(plan: ColumnRoles) -> None:
     lines = np.array([column.sample() for column in columns])
     summaries = find_summaries([column.heading for column in columns], lines)
     summaries &= [column.name not in kept for column in columns]
+    place = {column: n for n, column in enumerate(plan.table.columns)}
+    fences = [place[c] for c in (*compress(columns, summaries), *plan.texts)]
     plan.leave_out(list(compress(columns, summaries)), f"summaries; {_KEPT}")
     columns, lines = list(compress(columns, ~summaries)), lines[~summaries]
     points = suspicions([c.heading or c.name for c in columns], kind)
-    # A leaderboard in per cent often ends in columns of cost and latency.
-    bare = [c.is_typed or "%" not in "".join(c.cells[:20].to_pylist()) for c in columns]
-    if 2 * sum(bare) < len(bare):
-        points = [n + 2 * (n > 0 and lacks) for n, lacks in zip(points, bare, strict=True)]
+    if kind == "instance":
+        points = _fenced_off(points, [place[column] for column in columns], fences)
+    # Scores in per cent stand beside costs without the sign, and plain ones beside gains with it.
+    signs = [not c.is_typed and "%" in "".join(c.cells[:20].to_pylist()) for c in columns]
+    for n, sign in enumerate(signs):
+        if 2 * signs.count(sign) < len(signs) and (points[n] > 0 or n + 1 == sign * len(signs)):
+            points[n] += 2
     strays = [columns[n] for n in find_strays(plan, names_of(columns), lines, kind, points)]
     if kind == "algorithm":
         measures = (
@@ -98,7 +103,18 @@ def _set_columns_apart(plan: ColumnRoles) -> None:
         plan.guess("descriptor", sizes, "to describe the rows, not for algorithms", "keep")
         zeros = [c for c in compress(columns, ~lines.any(axis=1)) if c not in strays]
         _doubt_zeros(plan, [c.name for c in zeros if c.name not in kept], len(columns))
+    if kind == "instance":
+        # A size may be all that tells two models of a family apart.
+        ask_about_variants(plan, strays)
     plan.leave_out([c for c in strays if c not in plan.roles], f"no scores of {kind}s; {_KEPT}")
+
+
+def _fenced_off(points: list[int], places: Sequence[int], fences: Iterable[int]) -> list[int]:
+    """Suspect the few instances that a summary, or a column of text, parts from the others."""
+    cuts = set(np.searchsorted(places, list(fences)).tolist())
+    end = min((cut for cut in cuts if cut > 1), default=len(places))
+    apart = [0] * (1 in cuts) + list(range(end, len(places))) * (len(places) - end < min(5, end))
+    return [max(each, 2) if n in apart and each >= 0 else each for n, each in enumerate(points)]
 
 
 def _doubt_zeros(plan: ColumnRoles, names: list[str], n_columns: int) -> None:
@@ -119,13 +135,11 @@ def _set_rows_apart(plan: ColumnRoles) -> None:
     points = suspicions(labels.names, kind)
     lines = np.transpose([column.sample() for column in plan["score"]])
     if kind == "instance":
-        # Below the first summary, all is likely to be one.
-        below = table.lines > min(table.account.summary_rows.values(), default=np.inf)
-        means = [name.lower().startswith(("mean ", "median ", "average ")) for name in labels.names]
-        footer = np.maximum(2 * below, 3 * np.cumprod(means[::-1])[::-1])
-        footer *= np.count_nonzero(footer) < min(4, len(table) / 2)
-        # Another row that is far from the rest is a hard instance, unless its name is telling.
-        points = [n if n > 1 else -1 for n in np.maximum(points, footer)]
+        points = _fenced_off(points, table.lines.tolist(), table.account.summary_rows.values())
+        # Another row far from the rest is a hard instance, unless it is a count among fractions.
+        whole = ~is_fraction(lines).any(axis=1)
+        counts = whole & (2 * whole.sum() < len(whole)) & (lines.shape[1] > 3)
+        points = [n if n > 1 or count else -1 for n, count in zip(points, counts, strict=True)]
     strays = find_strays(plan, labels.names, lines, kind, points) if max(points) >= 0 else []
     # A row of words describes the columns.
     for row in np.flatnonzero(np.isnan(lines).all(axis=1) & (lines.shape[1] > 2)).tolist():
