@@ -39,6 +39,42 @@ def fit_hierarchical(orderings, stratum, seed, **options):
         return sample(seed, **options)
 
 
+def fit_two_stage(orderings, seed, **options):
+    size = orderings.shape[1]
+    with pm.Model():
+        later = pm.Dirichlet("later", np.ones(size))
+        departures = pm.HalfNormal("tau", 1) * pm.StudentT("z", nu=4, shape=size)
+        first = pm.math.softmax(pm.Normal("power", 1, 0.5) * pt.log(later) + departures)
+        pm.Potential("winners", pt.log(pm.Deterministic("weights", first)[orderings[:, 0]]).sum())
+        add_likelihood(later[orderings[:, 1:]])
+        return sample(seed, **options)
+
+
+def fit_strata_with_covariate(orderings, stratum, covariate, seed, **options):
+    shape = (stratum.max() + 1, orderings.shape[1])
+    with pm.Model():
+        population = pm.Dirichlet("population", np.ones(shape[1]))
+        offsets = pm.HalfNormal("tau", 1) * pm.ZeroSumNormal("z", shape=shape)
+        slopes = pm.ZeroSumNormal("slopes", sigma=2, shape=shape[1])
+        standard = (covariate - covariate.mean()) / covariate.std()
+        logs = pt.log(population) + offsets[stratum] + standard[:, None] * slopes
+        weights = pm.math.softmax(logs, axis=-1)
+        sizes = np.bincount(stratum)
+        pm.Deterministic("stratum_weights", (np.eye(shape[0])[stratum] / sizes).T @ weights)
+        add_likelihood(weights[np.arange(len(orderings))[:, None], orderings])
+        return sample(seed, **options)
+
+
+def fit_factors(orderings, levels, seed, **options):
+    """`levels` holds, per factor, the level of each algorithm."""
+    with pm.Model():
+        logs = pm.HalfNormal("tau", 1) * pm.ZeroSumNormal("z", shape=orderings.shape[1])
+        for factor, own in enumerate(levels):
+            logs += pm.ZeroSumNormal(f"effects_{factor}", sigma=2, shape=own.max() + 1)[own]
+        add_likelihood(pm.Deterministic("weights", pm.math.softmax(logs))[orderings])
+        return sample(seed, **options)
+
+
 if __name__ == "__main__":
     scores = pd.read_csv(sys.argv[1], index_col=0).to_numpy()
     print(az.summary(fit_flat(np.argsort(scores, axis=1), seed=1)))

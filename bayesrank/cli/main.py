@@ -1,6 +1,8 @@
 """The `bayesrank` command."""
 
 import argparse
+import atexit
+import gc
 import os
 import sys
 import warnings
@@ -59,6 +61,10 @@ def build_parser(commands: Sequence[str] = tuple(COMMANDS)) -> argparse.Argument
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status."""
     words = list(sys.argv[1:] if argv is None else argv)
+    if argv is None and words[:1] == ["rank"]:
+        # Searching the libraries' objects for garbage would take a fifth of the command's time.
+        gc.set_threshold(200_000)
+        atexit.register(gc.freeze)
     try:
         arguments = build_parser(words[:1]).parse_args(words)
         with warnings.catch_warnings():

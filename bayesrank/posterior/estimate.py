@@ -82,20 +82,20 @@ def interval_text(level: float, interval: IntervalKind) -> str:
 
 def credible_interval(draws: Floats, level: float, interval: IntervalKind) -> tuple[Floats, Floats]:
     """The lower and upper ends, over the last axis."""
+    if interval != "hdi":
+        low, high = np.quantile(draws, [(1 - level) / 2, 1 - (1 - level) / 2], axis=-1)
+        return np.asarray(low), np.asarray(high)
     from arviz_stats.base import array_stats
 
-    find = array_stats.hdi if interval == "hdi" else array_stats.eti
-    ends = find(draws, float(level), axis=-1)
+    ends = array_stats.hdi(draws, float(level), axis=-1)
     return ends[..., 0], ends[..., 1]
 
 
 def describe(draws: Floats, level: float, interval: IntervalKind) -> dict[str, Floats]:
     """The mean, spread, quartiles and interval over the last axis, named as in `Estimate`."""
-    from arviz_stats.base import array_stats
-
     check_interval(level, interval)
     ordered = np.sort(draws, axis=-1)
-    q25, median, q75 = np.moveaxis(array_stats.quantile(ordered, [0.25, 0.5, 0.75], axis=-1), -1, 0)
+    q25, median, q75 = np.quantile(ordered, [0.25, 0.5, 0.75], axis=-1)
     ci_low, ci_high = credible_interval(ordered, level, interval)
     return {
         "mean": draws.mean(axis=-1),

@@ -52,7 +52,7 @@ def _quiet() -> Iterator[None]:
     logger.setLevel(logging.ERROR)
     try:
         with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-            warnings.filterwarnings("ignore", "Numba will use object mode")
+            warnings.filterwarnings("ignore", "Numba will use object mode|Loop fusion failed")
             yield
     finally:
         logger.setLevel(level)

@@ -1,8 +1,10 @@
 import io
 import json
+import os
 import signal
 import subprocess
 import sys
+from contextlib import suppress
 
 import pandas as pd
 import pytest
@@ -97,16 +99,22 @@ assert "pymc" not in sys.modules
 def test_ctrl_c_stops_sampling_and_leaves_no_fit(cases, tmp_path):
     words = ["rank", cases / "direction.csv", "--lower-is-better", "--draws", "2000000"]
     command = [sys.executable, "-m", "bayesrank", *words, "--save", tmp_path / "fit.nc"]
+    screen, terminal = os.openpty()  # the bar, which tells that it samples, needs a terminal
+    pytest.importorskip("termios").tcsetwinsize(terminal, (24, 80))
     with subprocess.Popen(
         command,
-        stderr=subprocess.PIPE,
+        stderr=terminal,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
     ) as process:
+        os.close(terminal)
         seen = b""
         while b"Sampling" not in seen and process.poll() is None:
-            seen += process.stderr.read1()
+            seen += os.read(screen, 4096)
         process.send_signal(signal.SIGINT)
-        seen += process.stderr.read()
+        with suppress(OSError):  # how a terminal says that the process has ended
+            while more := os.read(screen, 4096):
+                seen += more
+    os.close(screen)
     assert process.returncode == 130
     assert b"Traceback" not in seen
     assert list(tmp_path.iterdir()) == []

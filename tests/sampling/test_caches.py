@@ -14,8 +14,14 @@ from bayesrank._core import caches
 from bayesrank.models.kernels import jit, plan
 from bayesrank.sampling.native import callbacks
 
-FIT = """import bayesrank as br
-print(br.fit(br.Results.from_orderings([["ash", "birch"]] * 7), rng=1).prob_best()["ash"])"""
+FIT = """import sys, bayesrank as br, bayesrank.sampling.builders
+before = "arviz" in sys.modules  # PyMC 5 imports it
+fit = br.fit(br.Results.from_orderings([["ash", "birch"]] * 7), rng=1)
+fit.summary()
+assert before or not {"arviz", "matplotlib", "scipy.stats"} & set(sys.modules)
+import nutpie
+assert sys.modules["nutpie.sample"].arviz.from_dict is sys.modules["arviz"].from_dict
+print(fit.prob_best()["ash"])"""
 
 
 def test_a_file_cut_anywhere_is_dropped_and_a_whole_one_kept(tmp_path):

@@ -27,6 +27,8 @@ Ties: TypeAlias = Literal["share", "unknown"]
 _WORTH_COMPILING = 1500
 _COST_OF_LOG, _COST_OF_TIE, _COST_OF_SET, _COST_IN_BATCH = 2.5, 12, 0.5, 0.2
 _SAVED_BY_PAIR, _SAVED_BY_SPLIT = 3, 10
+# A first stage about doubles both the cost of a ranking and the number of gradients.
+_TIMES_IF_STAGED = 4
 # Beyond this many splits the general kernel is faster, and with more algorithms they underflow.
 _MOST_SPLITS, _MOST_TO_SPLIT = 4, 500
 
@@ -160,7 +162,8 @@ def _cost(rows: Rows) -> Floats:
     """Of each ranking, in the general kernel."""
     row, size, n_places = rows.blocks()
     costs = np.where((size > 1) & (n_places > 0), _COST_OF_TIE + 2.0 ** np.minimum(size, 12), size)
-    return np.bincount(row, costs, len(rows.count)) + _COST_OF_LOG
+    stages = np.where(rows.group == rows.first_group, 1, _TIMES_IF_STAGED)
+    return stages * (np.bincount(row, costs, len(rows.count)) + _COST_OF_LOG)
 
 
 def _credited(part: _Part, rows: Rows, chosen: Bools, shape: tuple[int, int]) -> _Offer:

@@ -8,16 +8,20 @@ from math import prod
 from threading import Lock
 
 import numpy as np
-import nutpie
 import pyarrow
 import pytensor
 from numba.core.event import Event, Listener, install_listener
-from nutpie.compile_pymc import CompiledPyMCModel
 
+from bayesrank._core.imports import deferred
 from bayesrank.sampling.native.callbacks import N_DRAWN, callback_records, callbacks, evaluator
 from bayesrank.sampling.native.density import Density, Target
 from bayesrank.sampling.problem import MAX_TREE_DEPTH, STATISTICS, Draws, Problem, Tuning
 from bayesrank.sampling.whitening import whiten
+
+# nutpie needs ArviZ, which brings matplotlib and scipy.stats, only to label draws.
+with deferred("arviz"):
+    import nutpie
+    from nutpie.compile_pymc import CompiledPyMCModel
 
 _POLL_SECONDS = 0.1
 _NUTPIE_NAMES = {"lp": "logp", "tree_depth": "depth", "reached_max_treedepth": "maxdepth_reached"}
