@@ -49,8 +49,7 @@ DATA_SETS: dict[str, tuple[str, dict[str, Any], list[str]]] = {
 }
 MODELS: dict[str, dict[str, Any]] = {
     "default": {},
-    "learned prior": {"prior": "learned"},
-    "`depth=3`": {"depth": 3},
+    "two-stage": {"model": "two-stage"},
     "`depth=1`": {"depth": 1},
 }
 
@@ -99,7 +98,7 @@ def compare(results: br.Results, by: list[str]) -> dict[str, str]:
     models: dict[str, dict[str, Any] | None] = dict(MODELS)
     models["win counts"] = None
     if by:
-        models |= {"strata": {"by": by}, "strata, `depth=1`": {"by": by, "depth": 1}}
+        models |= {"strata": {"by": by}, "strata, two-stage": {"by": by, **MODELS["two-stage"]}}
     scores = {name: cross_validate(results, options, by) for name, options in models.items()}
     default = scores.pop("default")
     cells = {"default": f"{default.mean():.3f}"}
@@ -107,7 +106,7 @@ def compare(results: br.Results, by: list[str]) -> dict[str, str]:
         gain = each - default
         cells[name] = f"{gain.mean():+.3f} ({gain.std(ddof=1) / np.sqrt(len(gain)):.3f})"
     return {
-        name: cells.get(name, "") for name in [*MODELS, "win counts", "strata", "strata, `depth=1`"]
+        name: cells.get(name, "") for name in [*MODELS, "win counts", "strata", "strata, two-stage"]
     }
 
 
