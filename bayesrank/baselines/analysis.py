@@ -29,7 +29,7 @@ from bayesrank.data.selection import require_rivals
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Analysis:
+class TestOptions:
     """The options of `pairwise` and `posthoc`. Each method gives its table, if any."""
 
     results: Results

@@ -110,11 +110,11 @@ def _add_score_arguments(group: Flags) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     """Print the scores, the test of all algorithms, the tests of pairs, and the groups."""
-    from bayesrank.baselines.analysis import Analysis
+    from bayesrank.baselines.analysis import TestOptions
     from bayesrank.baselines.blocks.treatment import Treatment
 
     results = normalised(read_results(arguments), arguments)
-    analysis = Analysis(
+    analysis = TestOptions(
         results=results,
         by=_descriptors(arguments.by, results),
         omnibus_test=arguments.omnibus,

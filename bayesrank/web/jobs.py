@@ -30,7 +30,7 @@ class _Cancelled(Exception):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Product:
+class FinishedReport:
     """A finished report: what the page shows, and each file to download."""
 
     title: str
@@ -57,7 +57,7 @@ class Job:
         self.stage = "Waiting for other analyses to finish"
         self.share: float | None = None
         self.error = ""
-        self.product: Product | None = None
+        self.product: FinishedReport | None = None
         self._started, self._cancelled = time.monotonic(), threading.Event()
         threading.Thread(
             target=self._run, args=(results, model, choices, slots), daemon=True
@@ -98,7 +98,7 @@ class Job:
         finally:
             slots.release()
 
-    def _analyse(self, results: Results, model: Keywords, choices: Choices) -> Product:
+    def _analyse(self, results: Results, model: Keywords, choices: Choices) -> FinishedReport:
         self._advance("Preparing the model", None)
         source, beside = fit_models(results, model, lambda done: self._advance("Sampling", done))
         curves = choices.curves and results.traces is not None
@@ -118,7 +118,7 @@ class Job:
         self._advance("Saving the tables", None)
         files = latex.to_files(document, with_labels)
         files[PAGE] = html.to_page(document, with_labels).encode()
-        return Product(
+        return FinishedReport(
             title=document.title,
             article=html.to_article(document, with_labels, links=self._links),
             files=files | {ARCHIVE: _zipped(files)},

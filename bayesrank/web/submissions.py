@@ -13,7 +13,7 @@ from bayesrank.web.uploads import Attempt, Upload
 
 
 @dataclass(frozen=True)
-class Analysis:
+class AnalysisJob:
     """A job, and the form that asked for it."""
 
     texts: Mapping[str, str]
@@ -26,7 +26,7 @@ class Submission:
 
     upload: Upload
     attempt: Attempt
-    analyses: dict[int, Analysis] = field(default_factory=dict)
+    analyses: dict[int, AnalysisJob] = field(default_factory=dict)
     last_used: float = field(default_factory=time.monotonic)
     _lock: threading.RLock = field(default_factory=threading.RLock)
 
@@ -47,7 +47,7 @@ class Submission:
             number = self.latest + 1
             # A new dict, since other requests may be reading the old one.
             kept = dict(list(self.analyses.items())[1 - MAX_REPORTS :])
-            self.analyses = kept | {number: Analysis(texts, job_of(number))}
+            self.analyses = kept | {number: AnalysisJob(texts, job_of(number))}
         return number
 
     def cancel(self) -> None:

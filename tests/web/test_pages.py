@@ -52,7 +52,9 @@ def echo(monkeypatch):
     """An analysis whose only file states its direction."""
 
     def analyse(job, results, *_):
-        return jobs.Product(title="", article="", files={jobs.PAGE: results.direction.encode()})
+        return jobs.FinishedReport(
+            title="", article="", files={jobs.PAGE: results.direction.encode()}
+        )
 
     monkeypatch.setattr(jobs.Job, "_analyse", analyse)
 

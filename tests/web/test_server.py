@@ -108,7 +108,9 @@ def test_upload_back_and_download_in_firefox(address, tmp_path, monkeypatch):
 
     # The test above covers the report itself.
     def analyse(job, results, *_):
-        return jobs.Product(title="", article="", files={jobs.PAGE: results.direction.encode()})
+        return jobs.FinishedReport(
+            title="", article="", files={jobs.PAGE: results.direction.encode()}
+        )
 
     monkeypatch.setattr(jobs.Job, "_analyse", analyse)
     (table := tmp_path / "study.csv").write_text("problem,ash,birch\np1,1,2\np2,1,3\np3,2,4\n")

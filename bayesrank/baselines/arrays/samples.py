@@ -54,7 +54,7 @@ def mid_ranks(values: Floats, magnitude: Floats | None = None, tolerance: float 
 
 
 @dataclass(frozen=True, kw_only=True)
-class Differences:
+class PairedDifferences:
     """Paired differences, exactly 0 for a tie, and the size of the inputs behind each."""
 
     values: Floats
@@ -74,7 +74,7 @@ class Differences:
         return np.asarray(signs)
 
 
-def paired_differences(x: ArrayLike, y: ArrayLike | None) -> Differences:
+def paired_differences(x: ArrayLike, y: ArrayLike | None) -> PairedDifferences:
     """`x - y`, or `x` if it holds the differences already. Two equal failures tie."""
     first = as_sample(x, "x")
     second = np.zeros_like(first) if y is None else as_sample(y, "y")
@@ -87,4 +87,4 @@ def paired_differences(x: ArrayLike, y: ArrayLike | None) -> Differences:
     with np.errstate(invalid="ignore", over="ignore"):
         values = first - second
     tied = (first == second) | (np.abs(values) <= RELATIVE_PRECISION * magnitude)
-    return Differences(values=np.where(tied, 0.0, values), magnitude=magnitude)
+    return PairedDifferences(values=np.where(tied, 0.0, values), magnitude=magnitude)

@@ -16,7 +16,7 @@ from bayesrank.baselines.arrays.outcomes import (
     check_alternative,
     pvalue_from_tails,
 )
-from bayesrank.baselines.arrays.samples import Differences, paired_differences
+from bayesrank.baselines.arrays.samples import PairedDifferences, paired_differences
 
 EXACT_BY_DEFAULT, EXACT_AT_MOST = 50, 1000
 
@@ -59,7 +59,7 @@ def wilcoxon(
 
 
 def signed_rank_test(
-    differences: Differences, alternative: Alternative, method: str = "auto"
+    differences: PairedDifferences, alternative: Alternative, method: str = "auto"
 ) -> TestResult:
     """See `wilcoxon`."""
     n, columns = len(differences.values), signed_rank_tests(differences, alternative, method)
@@ -74,7 +74,7 @@ def signed_rank_test(
 
 
 def signed_rank_tests(
-    differences: Differences, alternative: Alternative, method: str = "auto"
+    differences: PairedDifferences, alternative: Alternative, method: str = "auto"
 ) -> dict[str, NDArray[Any]]:
     """The `statistic`, `effect_size`, `method` and `pvalue` of each row of differences."""
     check_choice("method", method, ("auto", "exact", "asymptotic"))
@@ -141,7 +141,7 @@ def sign_test(
     return count_signs(paired_differences(x, y), alternative)
 
 
-def count_signs(differences: Differences, alternative: Alternative) -> TestResult:
+def count_signs(differences: PairedDifferences, alternative: Alternative) -> TestResult:
     """See `sign_test`."""
     n = len(differences.values)
     above, below = int((differences.values > 0).sum()), int((differences.values < 0).sum())

@@ -8,7 +8,7 @@ import pandas as pd
 
 from bayesrank._core.arrays import Bools, Floats, Ints
 from bayesrank._core.errors import InputError, listing
-from bayesrank.baselines.arrays.samples import Differences
+from bayesrank.baselines.arrays.samples import PairedDifferences
 from bayesrank.data.results import Results
 from bayesrank.data.tie_rule import RELATIVE_PRECISION, sort_into_places
 from bayesrank.data.units.cells import Cells
@@ -150,13 +150,13 @@ class Blocks:
         means = pd.DataFrame(ranks, columns=index).mean().dropna()
         return means.sort_values(kind="stable").rename("mean_rank")
 
-    def advantages(self, first: int, second: int) -> Differences:
+    def advantages(self, first: int, second: int) -> PairedDifferences:
         """By how much `first` beats `second` in the rows that both have; infinite by failures."""
         both = self.ran[:, first] & self.ran[:, second]
         whole = self.all_advantages(first, second)
-        return Differences(values=whole.values[both], magnitude=whole.magnitude[both])
+        return PairedDifferences(values=whole.values[both], magnitude=whole.magnitude[both])
 
-    def all_advantages(self, first: int | Ints, second: int | Ints) -> Differences:
+    def all_advantages(self, first: int | Ints, second: int | Ints) -> PairedDifferences:
         """The same for any number of pairs, as (pair, unit), and 0 where either did not run."""
         inputs = np.maximum(self._input_size[:, first], self._input_size[:, second])
         slack = RELATIVE_PRECISION * np.maximum(self.magnitude[:, first], self.magnitude[:, second])
@@ -168,7 +168,7 @@ class Blocks:
             values = np.where(np.abs(values) > slack, values, 0.0)
         values = np.where(more_failures == 0, values, np.copysign(np.inf, more_failures))
         both = self.ran[:, first] & self.ran[:, second]
-        return Differences(values=np.where(both, values, 0.0).T, magnitude=inputs.T)
+        return PairedDifferences(values=np.where(both, values, 0.0).T, magnitude=inputs.T)
 
     def reached(self, targets: Floats, columns: list[int] | slice = _ALL) -> Bools:
         """Which entries are at least as good as their instance's target."""

@@ -15,7 +15,7 @@ _TINY = 1e-100
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Counts:
+class SuccessCounts:
     """Successes out of `trials`, each worth `step`, with the `mean` and `variance` expected.
 
     Trials with unequal chances vary less than a binomial with their mean (Hoeffding), and have a

@@ -14,7 +14,7 @@ from bayesrank._core.validation import Seed, check_probability, fix_seed
 from bayesrank.data.rankings.rankings import ABSENT
 from bayesrank.posterior import frames
 from bayesrank.posterior.checks import kinds
-from bayesrank.posterior.checks.counts import SMALLEST_GAP, Counts
+from bayesrank.posterior.checks.counts import SMALLEST_GAP, SuccessCounts
 from bayesrank.posterior.checks.remedies import Diagnosis
 from bayesrank.posterior.checks.study_design import (
     Lineups,
@@ -168,8 +168,8 @@ class _Compared:
     `tested` are the counts that give the p-values.
     """
 
-    counts: Counts
-    tested: Counts
+    counts: SuccessCounts
+    tested: SuccessCounts
     draws: Floats
 
 
@@ -225,7 +225,7 @@ def _compared(seen: Floats, trials: Floats, draws: Floats) -> _Compared:
     n_replicates = len(draws)
     # What never happened in the replicates may still happen about once in as many again.
     variance = draws.var(axis=0) * (1 + 1 / n_replicates) + 1 / n_replicates
-    counts = Counts(
+    counts = SuccessCounts(
         trials=trials,
         observed=seen[1],
         tested=np.clip(draws.mean(axis=0), seen[0], seen[2]),
@@ -235,14 +235,14 @@ def _compared(seen: Floats, trials: Floats, draws: Floats) -> _Compared:
     return _Compared(counts=counts, tested=counts, draws=draws)
 
 
-def _band(counts: Counts, draws: Floats, level: float) -> dict[str, Floats]:
+def _band(counts: SuccessCounts, draws: Floats, level: float) -> dict[str, Floats]:
     tails = [(1 - level) / 2, (1 + level) / 2]
     low, high = np.quantile(draws, tails, axis=0, method="inverted_cdf")
     return {"ci_low": low, "ci_high": high}
 
 
 def _table(
-    counts: Counts, pvalue: Floats, misfit: Bools, index: pd.Index, band: dict[str, Floats]
+    counts: SuccessCounts, pvalue: Floats, misfit: Bools, index: pd.Index, band: dict[str, Floats]
 ) -> pd.DataFrame:
     shares = {"observed": counts.observed, "expected": counts.mean, **band}
     columns = {

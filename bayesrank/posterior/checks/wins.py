@@ -12,7 +12,7 @@ from bayesrank.models.families.tied_winners import tied_winners
 from bayesrank.models.groups import grouped
 from bayesrank.models.terms import CovariatesTerm, StrataTerm
 from bayesrank.models.terms.strata import STRATUM
-from bayesrank.posterior.checks.counts import ALPHA, SMALLEST_GAP, Counts
+from bayesrank.posterior.checks.counts import ALPHA, SMALLEST_GAP, SuccessCounts
 from bayesrank.posterior.checks.study_design import lineups_of, rankings_as_trials
 from bayesrank.posterior.observed import first_places
 from bayesrank.posterior.state import FitState
@@ -31,7 +31,7 @@ class Wins:
     """First places as (part, algorithm), in one of `n_tests` ways to divide the instances."""
 
     parts: list[str]
-    counts: Counts
+    counts: SuccessCounts
     n_tests: int
 
     @cached_property
@@ -90,7 +90,7 @@ def check_wins(state: FitState, shift: Floats | float = 0.0) -> list[Wins]:
 
 def _counts(
     rankings: Rankings, part: Ints, moments: Floats, chance: Floats, won: Floats, shared: Floats
-) -> Counts:
+) -> SuccessCounts:
     """The last three are per place: its chance to win, its win, and that with ties shared evenly.
 
     Runs and ties split a unit's win, which leaves the share `step` of the variance of whole wins.
@@ -117,7 +117,7 @@ def _counts(
     trials, observed, mean, variance, step = (
         values.reshape(-1, k) for values in (trials, observed, mean, variance * step, step)
     )
-    return Counts(
+    return SuccessCounts(
         trials=trials, observed=observed, tested=observed, mean=mean, variance=variance, step=step
     )
 

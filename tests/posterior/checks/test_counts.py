@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from bayesrank.posterior.checks.counts import Counts
+from bayesrank.posterior.checks.counts import SuccessCounts
 
 
 def pvalues(counts, chances):
@@ -12,7 +12,7 @@ def pvalues(counts, chances):
 
 def counted(observed, trials, mean, variance, **more):
     observed, mean = np.array(observed, float), np.array(mean, float)
-    return Counts(
+    return SuccessCounts(
         trials=np.full(mean.shape, float(trials)),
         observed=observed,
         tested=observed,
