@@ -62,7 +62,7 @@ def describe(
         `attrs` holds a `caption` and `notes`.
     """
     treatment = Treatment(combine_runs, missing, tolerance, families, instance_weights)
-    return describe_strata(treatment.blocks(read(results), by))
+    return describe_strata(treatment.blocks(read(results), by, infers=False))
 
 
 def describe_strata(strata: dict[str, Blocks], *, warns: bool = True) -> pd.DataFrame:

@@ -61,7 +61,7 @@ def scores(
     if results.higher_is_better is None:
         raise InputError("The direction differs by instance. Normalise the scores first.")
     results, rounding = zeroed(results, zero_below)
-    strata = Treatment(combine_runs, missing, tolerance).blocks(results, by)
+    strata = Treatment(combine_runs, missing, tolerance).blocks(results, by, infers=False)
     tables = {
         label: describe_strata({WHOLE_STUDY: blocks}, warns=False)
         for label, blocks in strata.items()

@@ -209,7 +209,7 @@ def scores(
         matrix = ScoreMatrix.of(results, combine_runs or "mean", missing, tolerance)
         return render_table(*instance_table(matrix), format, label, width, highlight)
     treatment = Treatment(combine_runs, missing, tolerance, families, instance_weights)
-    frame = describe_strata(treatment.blocks(results, by), warns=False)
+    frame = describe_strata(treatment.blocks(results, by, infers=False), warns=False)
     narrow, caption = _narrowed(frame, _caption_of(frame))
     table = in_words(descriptive_table(narrow))
     return render_table(frame, table, caption, format, label, width, highlight)

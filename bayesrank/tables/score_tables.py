@@ -80,7 +80,7 @@ class ScoreMatrix:
         """Summarise the runs. The algorithm `first` comes before the others."""
         from bayesrank.baselines.blocks.treatment import Treatment
 
-        blocks = Treatment(how, missing, tolerance).whole_study(results)
+        blocks = Treatment(how, missing, tolerance).whole_study(results, infers=False)
         instances, rows = np.unique(blocks.instance, return_index=True)
         mean_ranks = blocks.mean_ranks(ranks := blocks.ranks())
         if first is not None:

@@ -151,3 +151,10 @@ def test_published_wilcoxon_pvalues(real_data):
     }
     assert {pair: float(f"{p:.3g}") for pair, p in pairs["pvalue"].items()} == expected
     assert pairs.loc[("j48gr", "j48"), "ties"] == 15
+
+
+def test_folds_that_are_the_units_bring_a_warning():
+    folds = {"fold": [1, 2, 3, 4], "A": [0.9, 0.8, 0.7, 0.9], "B": [0.8, 0.6, 0.6, 0.7]}
+    with pytest.warns(DataWarning, match="share training data"):
+        result = posthoc(br.read(folds, higher_is_better=True, instance="fold"))
+    assert "correlated_t_test" in result.notes[0]

@@ -116,6 +116,14 @@ def test_the_descriptor_of_related_instances_is_found_with_its_correlation():
     assert likely_families(results, stratum=np.repeat(np.arange(15), 8)) is None
 
 
+def test_of_nested_descriptors_the_one_that_costs_most_is_named():
+    rng, (suite, twins) = np.random.default_rng(1), np.arange(2000) // np.array([[200], [4]])
+    shared = 0.4 * rng.normal(size=(10, 4))[suite] + rng.normal(size=(500, 4))[twins]
+    found = likely_families(study(shared + rng.normal(size=(2000, 4)), twins=twins, suite=suite))
+    assert found.descriptor == "suite" and found.correlation < 0.2
+    assert found.design_effect == pytest.approx(1 + 199 * found.correlation)
+
+
 def test_unrelated_instances_are_not_called_families():
     rng = np.random.default_rng(2)
     assert [likely_families(related(rng, 0, 8, 3)[1]) for _ in range(60)] == [None] * 60

@@ -19,6 +19,7 @@ from bayesrank.data.rankings.gaps import Missing, gaps_text, with_missing
 from bayesrank.data.results import Results
 from bayesrank.data.selection import as_list
 from bayesrank.data.units.cells import cells_of
+from bayesrank.data.units.folds import overlap_note, units_are_folds
 from bayesrank.data.units.table import Families, InstanceWeights, Summary, Units, units_of
 
 By: TypeAlias = str | Sequence[str] | None
@@ -60,17 +61,24 @@ class Treatment:
         unasked = by is None and self.combine_runs is None and len(results.instances) > 1
         return "instance" if unasked and units_of(results).repeated else by
 
-    def whole_study(self, results: Results) -> Blocks:
+    def whole_study(self, results: Results, *, infers: bool = True) -> Blocks:
         """The blocks, without strata."""
-        return self.blocks(results)[WHOLE_STUDY]
+        return self.blocks(results, infers=infers)[WHOLE_STUDY]
 
     def blocks(
-        self, results: Results, by: By = None, *, keep_runs: bool = False, weighs: bool = False
+        self,
+        results: Results,
+        by: By = None,
+        *,
+        keep_runs: bool = False,
+        weighs: bool = False,
+        infers: bool = True,
     ) -> dict[str, Blocks]:
         """The blocks of each stratum.
 
         `keep_runs` is for methods that keep instances apart, and `weighs` for those that can
-        weigh them. Each stratum is tested alone, so it has its own part of a family.
+        weigh them. Each stratum is tested alone, so it has its own part of a family. A caller
+        that only describes, and `infers` nothing, needs no warning of overlapping folds.
         """
         if self.instance_weights is not None and not weighs:
             raise InputError(NO_WEIGHTS)
@@ -93,6 +101,8 @@ class Treatment:
                     'Leave `combine_runs="pool"` out to count each instance once.',
                 )
             )
+        elif infers and units_are_folds(results, units.kind):
+            notes.append(overlap_note(results, units.kind))
         for note in notes:
             warn(note)
         blocks = self._of_units(results, units, tuple(notes))

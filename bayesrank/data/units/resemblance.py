@@ -16,6 +16,8 @@ _FEWEST_FAMILIES = 5
 _SIGNIFICANCE, _LEAST_CORRELATION = 0.01, 0.2
 # Below this many instances to a unit, families would widen the intervals by under a quarter.
 _LEAST_DESIGN_EFFECT = 1.5
+# From this many on they would double them, however slight the correlation is.
+_GRAVE_DESIGN_EFFECT = 4
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,14 +56,13 @@ def likely_families(
         _resemblance(name, family, family[cells.row], pd.factorize(series)[0], ranks)
         for name, family in candidates.items()
     ]
-    plain = [
-        each
-        for each in found
-        if each.pvalue * len(found) < _SIGNIFICANCE
-        and each.correlation >= _LEAST_CORRELATION
-        and each.design_effect >= _LEAST_DESIGN_EFFECT
-    ]
+    plain = [each for each in found if each.pvalue * len(found) < _SIGNIFICANCE and _matters(each)]
     return max(plain, key=lambda each: each.design_effect, default=None)
+
+
+def _matters(found: Resemblance) -> bool:
+    alike = found.correlation >= _LEAST_CORRELATION
+    return found.design_effect >= (_LEAST_DESIGN_EFFECT if alike else _GRAVE_DESIGN_EFFECT)
 
 
 def _resemblance(
@@ -88,6 +89,6 @@ def _resemblance(
         descriptor=name,
         n_families=len(sizes),
         correlation=float(correlation),
-        design_effect=float(1 + (sizes @ sizes / sizes.sum() - 1) * correlation),
+        design_effect=float(1 + (n_in_cell @ n_in_cell / len(ranks) - 1) * correlation),
         pvalue=float(pvalue),
     )
