@@ -125,3 +125,10 @@ def test_sizes_that_tell_models_apart_make_variants(read_text):
 def test_an_ignored_row_is_no_header(read_text):
     text = "Pipeline,NASA,,YAHOO,\n,MSL,SMAP,A1,A2\n" + TRUTH.T.iloc[:, :4].to_csv(header=False)
     assert read_text(text, ignore="Larch")[0].algorithms == tuple(METHODS[1:])
+
+
+@pytest.mark.parametrize("gap", [False, True])
+def test_a_mean_with_one_slip_or_gap_is_a_summary(gap, read_text):
+    table = TRUTH.assign(Core=TRUTH.mean(axis=1).round(4))
+    table.iloc[3, 0 if gap else -1] = np.nan if gap else 0.9
+    assert read_text(table.to_csv())[0].algorithms == tuple(METHODS)

@@ -107,7 +107,7 @@ def _plain(text: str) -> str:
 
 
 def _value(number: re.Match[str], mark: str) -> float | None:
-    digits = re.sub("[ ']", "", number["digits"])
+    digits = number["digits"].replace(" ", "").replace("'", "")
     other = "," if mark == "." else "."
     # Nobody groups the digits before an exponent, or groups them in two ways.
     ungrouped = number["exponent"] or digits != number["digits"]

@@ -95,7 +95,8 @@ class Column:
             return _floats(self.cells)
         try:
             # A failing cast is slow to give up, so try the first cells alone.
-            _floats(_blank_to_null(self.cells[:50]))
+            if len(self.cells) > _SAMPLE_SIZE:
+                _floats(_blank_to_null(self.cells[:50]))
             return _floats(_blank_to_null(self.cells))
         except pa.ArrowInvalid:
             return None

@@ -87,10 +87,8 @@ def tidy(grid: CellGrid, account: Account, named: Sequence[str] = ()) -> SourceT
     if not rows.size:
         raise InputError(f"'{grid.name}' is empty. Give a header and at least one row of results.")
     first = rows[: _HEAD_ROWS if len(grid.cells) < 500 else 20]
-    texts = (
-        map(label_text, cells[: first[-1] + 1].take(first).to_pylist()) for cells in grid.cells
-    )
-    head = [list(row) for row in zip(*texts, strict=True)]
+    texts = (cells[: first[-1] + 1].take(first).to_numpy() for cells in grid.cells)
+    head = [list(map(label_text, row)) for row in zip(*texts, strict=True)]
     found = find_header(head, named)
     header, start, body = found.rows, found.start, rows[found.stop :]
     if not (any(found.levels) or {*named} & {*head[start]}):

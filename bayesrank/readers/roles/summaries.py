@@ -1,6 +1,7 @@
 """Which lines of numbers sum up the others. A line is a column of a wide table, or a row."""
 
 from collections.abc import Sequence
+from itertools import accumulate
 
 import numpy as np
 import pandas as pd
@@ -83,15 +84,26 @@ def _matches_some(values: Floats, before: Floats, after: Floats, slack: float) -
     known, others = np.isfinite(values), of_one_kind(np.concatenate([before, after]))
     if (target := values[known]).size < 3:
         return False
+    first = (known * (1 + np.isfinite(others).sum(axis=0))).argmax()
+    goal = float(values[first])
     runs = [(before[::-1], 2), (after, 2), (before, max(len(before) - 2, 3))]
     for lines, fewest in [*runs, (others, max(len(others), 3))]:
+        # One place rules out most lines, and far faster than all of them.
+        wide = slack * len(lines) ** 0.5
+        totals = enumerate(accumulate(x for x in lines[:, first].tolist() if x == x), 1)
+        if not any(abs(x / n - goal) <= slack or abs(x - goal) <= wide for n, x in totals):
+            continue
         parts = lines[:, known]
         sums, counts = np.nancumsum(parts, axis=0), np.cumsum(~np.isnan(parts), axis=0)
-        for totals, reach in [(sums / counts, slack), (sums, slack * len(parts) ** 0.5)]:
-            sizes = np.flatnonzero((np.abs(totals - target) <= reach).all(axis=1)) + 1
+        for each, reach in [(sums / counts, slack), (sums, wide)]:
+            # A published mean may hold a slip, or cover a score that the table lacks.
+            close = np.abs(each - target) <= reach
+            excused = close | (counts < counts.max(axis=1, keepdims=True))
+            sizes = np.flatnonzero((excused.mean(axis=1) >= 0.9) & (close.mean(axis=1) >= 0.75)) + 1
             for size in sizes[sizes >= fewest][:3]:
-                exact = np.allclose(totals[size - 1], target, rtol=1e-12, atol=0)
-                if _chance(parts[:size] - target, slack / size if exact else 2 * reach) < _CHANCE:
+                exact = np.allclose(each[size - 1], target, rtol=1e-12, atol=0)
+                gaps = (parts[:size] - target)[:, close[size - 1]]
+                if _chance(gaps, slack / size if exact else 2 * reach) < _CHANCE:
                     return True
     return False
 
@@ -108,7 +120,7 @@ def _is_derived(values: Floats, others: Floats, slack: float) -> bool:
         alone = np.mean(copies.sum(axis=0) == 1) > 0.75 and not copies.all(axis=1).any()
         picks = np.quantile(others, [0, 0.5, 1], axis=0)
         return bool(alone and len(values) > 5 < 2 * len(others) and (picks == values).all(1).any())
-    ranks = pd.DataFrame([*others, others.sum(axis=0)]).rank(axis=1).to_numpy()
+    ranks = pd.DataFrame(np.vstack([others, others.sum(axis=0)])).rank(axis=1).to_numpy()
     ranks, step = np.array([ranks[:-1].mean(axis=0), ranks[-1]]), _rounding(values[None])[0]
     wins = [(others == f(others, axis=1)[:, None]).sum(axis=0) for f in (np.min, np.max)]
     if (np.abs([*ranks, *(len(values) + 1 - ranks), *wins] - values) < step).all(axis=1).any():
