@@ -261,6 +261,11 @@ def for_the_scores(direction: str) -> str:
     return f"For the scores, {direction}."
 
 
+def within_sentence(sentence: str) -> str:
+    """A sentence that opens with a common word, as the end of another."""
+    return sentence[:1].lower() + sentence[1:]
+
+
 def counted(count: float, noun: str) -> str:
     """A number with its noun, such as "1 instance" or "1,200 runs"."""
     return f"{format_count(count)} {noun if count == 1 else plural(noun)}"

@@ -128,7 +128,7 @@ def time_to_target(
         target=in_words(target),
         caption=(
             f"Effort in {unit} to reach {in_words(target)} ({results.reading.score_name}; "
-            f"{results.direction}). ert is the expected running time with restarts"
+            f"{results.direction}). ERT is the expected running time with restarts"
             f"{'' if lone else ', each on a random instance'}, with a "
             f"{format_percent(level)} bootstrap interval over {'runs' if lone else 'instances'}."
         ),

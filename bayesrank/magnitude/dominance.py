@@ -12,6 +12,7 @@ from scipy import special
 from bayesrank._core.arrays import Floats
 from bayesrank._core.errors import InputError, listing
 from bayesrank._core.formatting import counted, format_count, format_percent, mark
+from bayesrank._core.notes import advised
 from bayesrank._core.validation import check_probability
 from bayesrank.data.rankings.gaps import Missing, with_missing
 from bayesrank.data.results import Results
@@ -196,8 +197,10 @@ def _tie_notes(
         if ropes[name] == 0
     }
     return [
-        f"{name}: {format_count(count)} ties count half as better and half as worse. A `rope=` "
-        "keeps them apart."
+        advised(
+            f"{name}: {format_count(count)} ties count half as better and half as worse.",
+            "A `rope=` keeps them apart.",
+        )
         for name, count in ties.items()
         if count
     ]

@@ -113,7 +113,7 @@ def convergence(
         panels[label.removeprefix("instance=")] = curves
     merit = pd.DataFrame(map(_final_merit, panels.values())).rank(axis=1).mean()
     sheet = Sheet.open(drawing, featured(merit, drawing), wide=len(panels) > 1)
-    for ax, curves in zip(sheet.titled_panels(list(panels), ems=12), panels.values(), strict=True):
+    for ax, curves in zip(sheet.titled_panels(list(panels), ems=14), panels.values(), strict=True):
         set_scale(ax.xaxis, log=True)
         _scale_scores(ax, curves, log)
         key, note = _draw(sheet, ax, curves, "quality", bands)

@@ -72,7 +72,9 @@ def pairs(fit: Fit, *, strength: bool = False, **drawing: Unpack[Choosing]) -> A
     records = ["/".join(map(format_count, record)) for record in counts]
     both = [f"{cell}\n{record}" for cell, record in zip(cells, records, strict=True)]
     if _write_cells(sheet, values, both, 1, pitch):
-        note = f"Below each probability: the observed wins/ties/losses. {note}"
+        split = f" A fraction is a part of one {fit.unit}, such as some of its runs."
+        why = split * bool((counts % 1).any())
+        note = f"Below each probability: the observed wins/ties/losses.{why} {note}"
     elif not _write_cells(sheet, values, cells, 1, pitch):
         _add_scale(sheet, mesh, height, beyond=False)
     event = "is stronger than the column" if strength else f"beats the column on a new {fit.unit}"

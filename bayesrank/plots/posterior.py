@@ -10,6 +10,7 @@ from matplotlib.patches import Patch
 from scipy.ndimage import gaussian_filter1d
 
 from bayesrank._core.arrays import Floats
+from bayesrank._core.formatting import for_the_scores
 from bayesrank.plots import rows
 from bayesrank.plots.arguments import Drawing, check_kind, select, with_shared_options
 from bayesrank.plots.panels import Sheet
@@ -19,6 +20,7 @@ from bayesrank.posterior.fit import Fit, state_of
 
 WEIGHT_LABEL = "Probability of ranking first"
 _DENSITY_BINS = 160
+_DIRECTION = re.compile(r"; ((?:lower|higher) is better|the direction differs by instance)\.")
 
 
 @with_shared_options
@@ -103,9 +105,7 @@ def weight_densities(fit: Fit, *, log: bool = False, **drawing: Unpack[Drawing])
 
 def based_on(caption: str) -> str:
     """A fit's caption, which opens with a count and the direction, to follow another sentence."""
-    return "Based on " + re.sub(
-        r"; ((?:lower|higher) is better|the direction[^.]*)\.", r". For the scores, \1.", caption
-    )
+    return "Based on " + _DIRECTION.sub(lambda found: f". {for_the_scores(found[1])}", caption)
 
 
 def _open(

@@ -12,7 +12,7 @@ from matplotlib.patches import Patch
 
 from bayesrank._core.arrays import Floats
 from bayesrank._core.errors import InputError
-from bayesrank._core.formatting import format_estimate, format_pvalue
+from bayesrank._core.formatting import format_estimate, format_pvalue, within_sentence
 from bayesrank._core.notes import of_kind
 from bayesrank.baselines.pairs.post_hoc import POSTHOC_NAMES, PostHocResult
 from bayesrank.plots.footer import Key
@@ -107,6 +107,6 @@ def note_on(test: PostHocResult, groups: Groups | None) -> str:
     limit = "".join(f" {note}" for note in of_kind(test.notes, "too few scores"))
     return (
         f"{meaning}: {test.title}{against}.{limit} {test.omnibus.test} p {relation}, "
-        f"n = {test.n:,}. For the scores, {test.description[0].lower()}{test.description[1:]}"
+        f"n = {test.n:,}. For the scores, {within_sentence(test.description)}"
         f"{pooled}"
     )

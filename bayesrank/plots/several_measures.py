@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from bayesrank._core.formatting import format_percent
+from bayesrank._core.notes import together
 from bayesrank.magnitude import DominanceResult, ParetoResult
 from bayesrank.measures import Measures
 from bayesrank.plots import heatmaps, rows
@@ -55,7 +56,7 @@ def measures(result: Measures | ParetoResult, **drawing: Unpack[Choosing]) -> Ax
         heatmaps.draw_probabilities(sheet, values, 1, height)
         _name_columns(sheet, names)
         sheet.label(sheet.ax, x="Probability of being best")
-    note = " ".join([result.table.attrs["caption"], *joint.notes])
+    note = together([result.table.attrs["caption"], *joint.notes]).finding
     return sheet.finish(height=height, note=note, key=key)
 
 
@@ -85,7 +86,7 @@ def dominance(result: DominanceResult, **drawing: Unpack[Placing]) -> Axes:
     sheet.label(right, x=f"Probability on a new {result.unit}")
     height = rows.label_rows(sheet)
     _name_columns(sheet, names)
-    note = " ".join([table.attrs["caption"], *result.notes])
+    note = together([table.attrs["caption"], *result.notes]).finding
     return sheet.finish(height=height, note=note, key=[*key, *shares])
 
 

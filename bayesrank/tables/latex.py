@@ -1,6 +1,5 @@
 """Tables in LaTeX. They need the package booktabs and, where one is turned, graphicx."""
 
-import math
 import re
 import textwrap
 from collections.abc import Iterator
@@ -24,12 +23,11 @@ from bayesrank.tables.text_table import HEADER, TextTable
 
 # In characters.
 _LONGEST_HEADING = 6
-# In ems: the room that a tight table's headings get, of which it takes the most that fits.
-_HEADING_ROOMS = (math.inf, 9.5, 8, 6)
 _BETWEEN = "\n\\par\\medskip\n"
 _POWER = re.compile(r"e\+?(-?)0*(\d+)")
 _SYMBOL, _BRACED = re.compile(r"-?inf|^-|[<>]"), r"{\g<0>}"
-_PIECE = re.compile(r".+?(?:[ _/-]+|(?<=[a-z])(?=[A-Z])|$)")
+# The pieces of a tight table's heading: all of it, up to each separator, and up to a capital too.
+_PIECES = (".+", ".+?(?:[ _/-]+|$)", ".+?(?:[ _/-]+|(?<=[a-z])(?=[A-Z])|$)")
 # Rows of two lines of numbers are set closer, with a little space after each.
 _STRETCH, _AFTER_STACKED, _AFTER_WRAPPED = 0.9, 1.5, 3.0
 
@@ -56,20 +54,21 @@ class _Layout:
     @cached_property
     def cells(self) -> dict[int, list[_Cell]]:
         """By row, with the header under `HEADER`."""
-        headings = [self._heading(j, self.heading_room) for j in range(len(self.table.header))]
+        headings = [self._heading(j, self.breaking) for j in range(len(self.table.header))]
         return {HEADER: headings} | dict(enumerate(self.body))
 
     @cached_property
-    def heading_room(self) -> float:
-        """In ems. A name is broken only if the table would not fit otherwise."""
-        most = self.block.width + self.size.gap
-        fitting = (r for r in _HEADING_ROOMS if not self.tight or sum(self._widths(r)) <= most)
-        return next(fitting, 0)
+    def breaking(self) -> int:
+        """The first of `_PIECES` with which the table fits, or else the last."""
+        most, last = self.block.width + self.size.gap, len(_PIECES) - 1
+        return next(
+            (n for n in range(last) if not self.tight or sum(self._widths(n)) <= most), last
+        )
 
     @cached_property
     def widths(self) -> list[float]:
         """Of each column with its least gap, in points."""
-        return self._widths(self.heading_room)
+        return self._widths(self.breaking)
 
     @property
     def gap(self) -> float:
@@ -135,9 +134,9 @@ class _Layout:
         columns = range(len(self.table.header))
         return [max((row[j].width for row in self.body), default=0) for j in columns]
 
-    def _widths(self, heading_room: float) -> list[float]:
+    def _widths(self, breaking: int) -> list[float]:
         columns = range(len(self.table.header))
-        widths = (max(self._widest[j], self._heading(j, heading_room).width) for j in columns)
+        widths = (max(self._widest[j], self._heading(j, breaking).width) for j in columns)
         return [self.size.em * width + self.size.gap for width in widths]
 
     def _spanning_heads(self, columns: list[int]) -> list[str]:
@@ -158,12 +157,12 @@ class _Layout:
         wraps = any(len(self.cells[row][j].lines) > 1 for j in columns)
         return wraps * (_AFTER_STACKED if self.stacks else _AFTER_WRAPPED)
 
-    def _heading(self, column: int, room: float) -> _Cell:
+    def _heading(self, column: int, breaking: int) -> _Cell:
         table = self.table
         name, bold = table.header[column], (HEADER, column) in table.bold
         if self.tight:
-            room = max(room, self._widest[column]) / (BOLDER if bold else 1)
-            return _text(_at_joints(name, room), bold)
+            room = self._widest[column] / (BOLDER if bold else 1)
+            return _text(_in_lines(re.findall(_PIECES[breaking], name, re.DOTALL), room), bold)
         words = [*name.split(), *(row[column] for row in table.rows)]
         width = min(max([_LONGEST_HEADING, len(name) // 4, *map(len, words)]), table.longest_cell)
         return _text(_wrapped(name, width), bold)
@@ -183,7 +182,7 @@ def to_latex(table: TextTable, caption: str | None, label: str | None, width: fl
     if width is not None and whole:
         # Upright, type shrinks to keep a single float. Turned, each float takes a whole page.
         single = [one for one in upright if len(one.pages) == 1]
-        single.sort(key=lambda one: -one.heading_room)
+        single.sort(key=lambda one: one.breaking)
         layout = (single or upright or [min(whole, key=lambda one: len(one.pages))])[0]
     if not caption:
         rows = list(range(len(table.rows)))
@@ -256,10 +255,10 @@ def _wrapped(text: str, width: int) -> list[str]:
     return textwrap.wrap(text, width, break_on_hyphens=False) or [""]
 
 
-def _at_joints(name: str, room: float) -> list[str]:
-    """Break a name that is wider than `room` ems, after a separator or before a capital."""
+def _in_lines(pieces: list[str], room: float) -> list[str]:
+    """Join the pieces of a name while they fit `room` ems."""
     lines = [""]
-    for piece in _PIECE.findall(name):
+    for piece in pieces:
         if lines[-1] and ems((lines[-1] + piece).strip()) > room:
             lines.append("")
         lines[-1] += piece

@@ -31,6 +31,13 @@ def test_the_gallery_draws_every_figure():
     assert set(FIGURES) - set(re.findall(r"plots\.(\w+)\(", gallery)) == set()
 
 
+def test_notes_explain_fractions_and_name_only_what_is_drawn(tsp):
+    assert "A fraction is a part of one instance" in plots.note(
+        plots.pairs(tsp.strata, ax=blank_axes())
+    )
+    assert "running time" not in plots.note(plots.time_to_target(tsp.times, ax=blank_axes()))
+
+
 def test_a_misspelt_option_is_refused(tsp):
     with pytest.raises(TypeError, match="colors"):
         plots.weights(tsp.strata, colors={})

@@ -8,7 +8,7 @@ import numpy as np
 
 from bayesrank import anytime
 from bayesrank._core.errors import InputError
-from bayesrank._core.formatting import format_percent, joined, plural
+from bayesrank._core.formatting import format_percent, joined, plural, within_sentence
 from bayesrank._core.notes import of_kind
 from bayesrank._core.reprs import counted
 from bayesrank._version import __version__
@@ -231,7 +231,7 @@ def _effort(study: DataFindings, *, in_part: bool = False) -> Parts:
         return
     about = curves.quality.attrs
     scale = f" They show the {about['normalisation']}." if about["normalisation"] else ""
-    method = _within_sentence(about["method"])
+    method = within_sentence(about["method"])
     yield f"Effort was measured in {curves.unit}. The quality curves give {method}{scale}"
     if curves.best is not None:
         yield (
@@ -239,7 +239,7 @@ def _effort(study: DataFindings, *, in_part: bool = False) -> Parts:
             f"the best scores so far{', on those instances alone' if in_part else ''}."
         )
     if curves.pvalues is not None:
-        yield f"The p-value curves give {_within_sentence(curves.pvalues.attrs['method'])}"
+        yield f"The p-value curves give {within_sentence(curves.pvalues.attrs['method'])}"
     if curves.time_to_target is not None:
         yield f"The target was {curves.time_to_target.target}."
 
@@ -250,10 +250,6 @@ def _stand_in(study: DataFindings, fit: Fit) -> Parts:
             "The fits along effort used bayesrank's built-in model with its default priors, and "
             "not our own."
         )
-
-
-def _within_sentence(text: str) -> str:
-    return f"{text[0].lower()}{text[1:]}"
 
 
 def _software(fit: Fit) -> Parts:
