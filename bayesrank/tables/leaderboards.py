@@ -8,6 +8,7 @@ import pandas as pd
 from bayesrank._core.formatting import MISSING, format_frame, format_numbers
 from bayesrank._core.notes import together
 from bayesrank.tables.headings import in_words
+from bayesrank.tables.latex_sizes import ARTICLE_WIDTH
 from bayesrank.tables.paper import checked_fit
 from bayesrank.tables.rendering import Highlight, render_table
 from bayesrank.tables.text_table import to_text_table
@@ -69,7 +70,9 @@ def render_leaderboard(
         longest_cell=45,
     )
     caption = together([frame.attrs["caption"], *frame.attrs["notes"]]).finding
-    return render_table(frame, table, caption, format, label, width, highlight)
+    return render_table(
+        frame, table, caption, format, label, ARTICLE_WIDTH if width is None else width, highlight
+    )
 
 
 def _means(means: pd.DataFrame) -> list[str]:

@@ -36,13 +36,13 @@ def test_it_gives_the_headline_the_first_paragraph_and_the_first_section(fit_of,
     assert "mogstad2024inference" in document.bibtex
 
 
-def test_a_sure_leader_is_named_and_a_control_keeps_its_own_headline(fit_of, composed, text_of):
+def test_a_sure_leader_is_named_and_a_control_is_given_its_rank(fit_of, composed, text_of):
     fit = fit_of(1)
     assert composed(fit).headline == f"“{NAMES[0]}” leads the leaderboard"
     document = composed(fit, control=NAMES[5])
-    rank = fit.leaderboard().loc[NAMES[5], "rank"]
-    assert "leaderboard" not in document.headline
-    assert f"has rank {rank} of 20" in text_of(document.answer[:1])
+    rank, low, high = fit.leaderboard().loc[NAMES[5]].iloc[:3].astype(int)
+    assert document.headline.endswith(f"” has rank {rank} of 20 (95% interval {low} to {high})")
+    assert f"“{NAMES[5]}” is in tier 2." in text_of(document.sections[0].blocks)
 
 
 def test_few_algorithms_have_none(fit_of, composed):

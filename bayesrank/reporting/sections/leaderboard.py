@@ -27,45 +27,41 @@ def _contenders(board: pd.DataFrame) -> pd.Index:
 
 
 def claim(findings: Findings, scope: str) -> str:
-    """The headline, unless the report is about a control. Misfits of the model do not touch it."""
-    if (board := _board(findings)) is None or findings.control is not None:
+    """The headline, if there is a leaderboard. Misfits of the model do not touch it."""
+    if (board := _board(findings)) is None or findings.control not in (None, *board.index):
         return ""
     overlap = units_are_folds(findings.fit.results, findings.fit.unit)
     caveat = "; overlapping folds count as independent" * overlap
-    if (n_first := len(_contenders(board))) == 1:
+    own, n_first = findings.control, len(_contenders(board))
+    if n_first == 1 and own in (None, board.index[0]):
         return f"{board.index[0]} leads the leaderboard{scope}{caveat}"
+    if own is not None:
+        rank, low, high = board.loc[[own], ["rank", "rank_low", "rank_high"]].iloc[0]
+        reach = f" ({_interval(findings)} {low} to {high})" * bool(low < high)
+        return f"{own} has rank {rank} of {len(board):,}{reach}{scope}{caveat}"
     some = "any" if n_first == len(board) else f"{n_first:,}"
     return f"No clear leader{scope}: {some} of the {len(board):,} algorithms could be first{caveat}"
+
+
+def _interval(findings: Findings) -> str:
+    return f"{format_percent(findings.level)} interval"
 
 
 def lead(findings: Findings) -> Iterator[Block]:
     """What comes before the model's answer."""
     if (board := _board(findings)) is None:
         return
-    said, interval = format_frame(board), f"{format_percent(findings.level)} interval"
-    top, own, contenders = board.index[board["rank"] == 1], findings.control, _contenders(board)
-    first, others = said.loc[top[0]], contenders.drop(top)
-    rate = first["win_rate"] + f" ({interval} {first['win_low']} to {first['win_high']})" * (
-        len(top) == 1
-    )
-    mine = ""
-    if own in board.index:
-        row = said.loc[own]
-        mine = (
-            f"{own} has rank {row['rank']} of {len(board):,} ({interval} {row['rank_low']} to "
-            f"{row['rank_high']}), in tier {row['tier']}."
-        )
-    n_tiers, n_first = board["tier"].max(), (board["tier"] == 1).sum()
+    top, interval = board.index[board["rank"] == 1], _interval(findings)
+    first, others = format_frame(board).loc[top[0]], _contenders(board).drop(top)
+    verb, ends = "has", f" ({interval} {first['win_low']} to {first['win_high']})"
+    if len(top) > 1:
+        verb, ends = "share", ""
     yield paragraph(
-        mine,
-        f"{joined(top, 4)} {'has' if len(top) == 1 else 'share'} the highest win rate, the chance "
-        f"of beating a random other algorithm: {rate}.",
+        f"{joined(top, 4)} {verb} the highest win rate, the chance of beating a random other "
+        f"algorithm: {first['win_rate']}{ends}.",
         f"The {interval}s of the ranks also leave first place open to {joined(others, 4)}."
         if len(others)
         else f"No other's {interval} reaches first place.",
-        f"The algorithms fall into {n_tiers:,} tiers, with {n_first:,} in the first."
-        if n_tiers > 1
-        else "All are in one tier.",
         "The model, which follows, asks instead who comes first of all.",
     )
 
@@ -78,12 +74,20 @@ def blocks(findings: Findings) -> Iterator[Block]:
         yield absence("The leaderboard", board)
         return
     own = findings.control if findings.control in board.index else None
+    n_tiers, n_first = board["tier"].max(), (board["tier"] == 1).sum()
+    yield paragraph(
+        f"The algorithms fall into {n_tiers:,} tiers, with {n_first:,} in the first."
+        if n_tiers > 1
+        else "All algorithms are in one tier.",
+        f"{own} is in tier {board.loc[own, 'tier']}." if own and n_tiers > 1 else "",
+    )
     names, cut = leading(board.index, 2 * MOST_IN_BLOCK)
     options = {"level": findings.level, "algorithms": names, "highlight": own}
     caption = f"The rank of each algorithm.{cut}"
     yield figure("leaderboard", caption, plots.leaderboard, findings.fit, **options)
     render = partial(render_leaderboard, board, highlight=own)
-    yield ReportTable(name="leaderboard", render=render, extra=len(board) > MOST_PAIRED)
+    long = len(board) > MOST_PAIRED
+    yield ReportTable(name="leaderboard", render=render, extra=long, shows="the whole leaderboard")
 
 
 def methods(findings: Findings) -> Iterator[str | references.Reference]:
