@@ -15,6 +15,8 @@ _WORDS = r"(?:(?![.;] |, or )[^`\n]|`[^`]*`)*?"
 _CLAUSE = re.compile(rf"(?:, or |; ){_WORDS}{_CODE}{_WORDS}(?=\.(?:\s|$)|, or |; |$)")
 _SENTENCE = re.compile(r"(?<=\.) +(?=[A-Z`])")
 _PLAIN = {
+    # The model's variables have names that only a program sees.
+    r"(?<=The draws have not converged) for .*?(?=: R-hat is up to)": "",
     r"\bPass (?=`)": "Choose ",
     r"\bpass (?=`)": "choose ",
     r"\bFit with (?=`)": "Choose ",
@@ -30,6 +32,8 @@ def with_labels(message: str) -> str:
     'Choose “Missing scores: Are failures” or “Score column”.'
     >>> with_labels("The log ends early. To see further, give `efforts=`.")
     'The log ends early.'
+    >>> with_labels("The draws have not converged for 'first_tau': R-hat is up to 1.02.")
+    'The draws have not converged: R-hat is up to 1.02.'
     """
     if "`" in message or "DataFrame" in message:
         first, *rest = _SENTENCE.split(_CLAUSE.sub("", message))
