@@ -289,6 +289,11 @@ def set_apart(name: object) -> str:
     return f"“{name}”" if "," in _HARMLESS_COMMAS.sub("", str(name)) else str(name)
 
 
+def value_text(value: object) -> str:
+    """A descriptor's value as people write it: 5000, not 5000.0."""
+    return f"{value:.15g}" if isinstance(value, float) else str(value)
+
+
 def joined(names: Iterable[str], limit: int = 6) -> str:
     """A list within a sentence.
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from bayesrank._core.arrays import Ints
 from bayesrank._core.errors import InputError, listing, unknown_name
-from bayesrank.data.descriptors.strata import value_text
+from bayesrank._core.formatting import value_text
 from bayesrank.data.scores import Scores, SomeScores
 
 NOT_SET = "(not set)"

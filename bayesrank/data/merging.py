@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from bayesrank._core.errors import InputError, warn
+from bayesrank._core.formatting import value_text
 from bayesrank._core.notes import of_kind, without_kind
-from bayesrank.data.descriptors.strata import value_text
 from bayesrank.data.reading import NO_SCORE, SELECTION, Reading
 from bayesrank.data.results import Results, from_records
 

@@ -11,9 +11,10 @@ from numpy.typing import ArrayLike
 
 from bayesrank._core.arrays import Floats
 from bayesrank._core.errors import InputError, listing, unknown_name
+from bayesrank._core.formatting import value_text
 from bayesrank._core.options import Option
 from bayesrank._core.validation import check_choice, check_nonnegative
-from bayesrank.data.descriptors.strata import Strata, stratify, value_text
+from bayesrank.data.descriptors.strata import Strata, stratify
 from bayesrank.data.normalisation import per_instance
 from bayesrank.data.rankings.gaps import count_gaps, never_ran
 from bayesrank.data.results import Results

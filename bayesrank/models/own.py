@@ -8,7 +8,8 @@ import xarray as xr
 
 from bayesrank._core.arrays import Floats, Ints, normalised
 from bayesrank._core.errors import InputError, listing
-from bayesrank.data.descriptors.strata import stratify, value_text
+from bayesrank._core.formatting import value_text
+from bayesrank.data.descriptors.strata import stratify
 from bayesrank.data.results import Results
 from bayesrank.models.description import assembled
 from bayesrank.models.evidence import Evidence

@@ -1,6 +1,6 @@
 """The effects of the algorithms' components."""
 
-from typing import Unpack
+from typing import Literal, Unpack
 
 import numpy as np
 import pandas as pd
@@ -44,7 +44,9 @@ def effects(
     check_kind(fit, Fit, "bayesrank.fit")
     found = analysis.effects(state_of(fit), level, interval)
     factors = found.shares.index.intersection(found.levels.index.unique("factor"), sort=False)
-    names, headings, places = [], [], []
+    names: list[str] = []
+    places: list[int] = []
+    headings = []
     for factor in factors:
         headings.append(f"{factor} ({_percent(found.shares['share'][factor])})")
         own = found.levels.loc[factor].index
@@ -81,7 +83,8 @@ def effects(
 def _draw_effects(ax: Axes, table: pd.DataFrame, interval: str) -> Key:
     key = []
     for confounded, own in table.groupby("confounded"):
-        colour, dashes = (MUTED, ":") if confounded else (ink(), "-")
+        colour = MUTED if confounded else ink()
+        dashes: Literal[":", "-"] = ":" if confounded else "-"
         ax.hlines(own.index, own["ci_low"], own["ci_high"], colour, dashes, lw=1.1, gid="interval")
         fill = "white" if confounded else colour
         dots = ax.plot(own["effect"], own.index, "o", ms=3.6, c=colour, mfc=fill, gid="effect")[0]

@@ -10,9 +10,15 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, Rectangle
 
 from bayesrank._core.errors import InputError
-from bayesrank._core.formatting import for_the_scores, format_percent, format_probability, visible
+from bayesrank._core.formatting import (
+    for_the_scores,
+    format_percent,
+    format_probability,
+    value_text,
+    visible,
+)
 from bayesrank.anytime.best_curves import SURE
-from bayesrank.data.descriptors.strata import stratify, value_text
+from bayesrank.data.descriptors.strata import stratify
 from bayesrank.plots.arguments import Colouring, check_kind, select, with_shared_options
 from bayesrank.plots.panels import NAME_SHARE, Sheet, size_of
 from bayesrank.plots.text_metrics import BOLDER, LEADING, capitalised, widest, wrap

@@ -36,8 +36,8 @@ def state_from_idata(idata: object, results: Results, options: Mapping[str, obje
     data = {str(name): x.values for name, x in groups.get("constant_data", {}).items()}
     found = locate(results, options, draws, data)
     refuse_hidden_variation(found, draws)
-    sizes = {"chains": draws.sizes["chain"], "draws": draws.sizes["draw"]}
-    settings = replace(found.evidence.settings, seed=None, **sizes)
+    n_chains, n_draws = draws.sizes["chain"], draws.sizes["draw"]
+    settings = replace(found.evidence.settings, seed=None, chains=n_chains, draws=n_draws)
     found = replace(found, evidence=replace(found.evidence, settings=settings))
     versions = {"bayesrank": __version__, "python": platform.python_version()}
     return own_state(found, {**groups, "posterior": draws}, versions)

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from bayesrank._core.errors import InputError
+from bayesrank._core.formatting import value_text
 from bayesrank._core.validation import check_choice
-from bayesrank.data.descriptors.strata import value_text
 from bayesrank.data.selection import as_list
 
 Names = tuple[str, ...]

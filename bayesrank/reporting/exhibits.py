@@ -11,7 +11,7 @@ import pandas as pd
 
 from bayesrank import plots
 from bayesrank._core.errors import InputError
-from bayesrank.data.descriptors.strata import value_text
+from bayesrank._core.formatting import value_text
 from bayesrank.reporting.document import Figure, Notice, ReportTable
 from bayesrank.tables.headings import in_words
 from bayesrank.tables.rendering import render_table

@@ -2,9 +2,8 @@
 
 from dataclasses import replace
 
-from bayesrank._core.formatting import counted
+from bayesrank._core.formatting import counted, value_text
 from bayesrank._core.notes import of_kind
-from bayesrank.data.descriptors.strata import value_text
 from bayesrank.data.reading import SELECTION, Reading, condition_text
 from bayesrank.data.results import Results
 from bayesrank.data.selection import as_list

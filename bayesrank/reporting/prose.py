@@ -6,8 +6,7 @@ from typing import TypeAlias
 
 import pandas as pd
 
-from bayesrank._core.formatting import joined
-from bayesrank.data.descriptors.strata import value_text
+from bayesrank._core.formatting import joined, value_text
 from bayesrank.tables.latex_text import powers_of_ten
 
 # Rewrites the Python keywords in a message, for the command line or the web page.

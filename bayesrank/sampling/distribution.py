@@ -90,7 +90,8 @@ class PlackettLuce(pm.Discrete):
             entrants = options.get("entrants")
             entrants = np.arange(orderings.shape[-1]) if entrants is None else _known(entrants)
             if entrants is not None and entrants.shape[-1] == orderings.shape[-1]:
-                check_orderings(*np.broadcast_arrays(orderings, entrants), np.inf)
+                orderings, entrants = np.broadcast_arrays(orderings, entrants)
+                check_orderings(orderings, entrants, np.inf)
         return super().__new__(cls, name, *weights, observed=observed, **options)
 
     @classmethod

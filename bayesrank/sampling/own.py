@@ -22,7 +22,7 @@ _IN_PYTHON = Mode("py", "fast_compile")
 
 
 def draw_own(
-    graph: object,
+    model: object,
     results: Results,
     options: Mapping[str, object],
     *,
@@ -30,7 +30,7 @@ def draw_own(
     announce: bool,
 ) -> tuple[OwnWeights, dict[str, xr.Dataset]]:
     """Where its log-weights are, and ArviZ's groups."""
-    graph = _checked(graph)
+    graph = _checked(model)
     with pytensor.config.change_flags(mode="FAST_COMPILE"):
         start = graph.initial_point(random_seed=0)
     # Away from the start, where all weights tend to be equal.

@@ -10,10 +10,10 @@ import pandas as pd
 
 from bayesrank._core.arrays import Bools, Floats
 from bayesrank._core.errors import InputError
-from bayesrank._core.formatting import format_count, format_fixed
+from bayesrank._core.formatting import format_count, format_fixed, value_text
 from bayesrank._core.notes import of_kind
 from bayesrank._core.validation import check_choice
-from bayesrank.data.descriptors.strata import stratify, value_text
+from bayesrank.data.descriptors.strata import stratify
 from bayesrank.data.normalisation import PerInstance
 from bayesrank.data.results import Results
 from bayesrank.data.thresholds import zeroed

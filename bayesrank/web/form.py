@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import combinations
 
+from bayesrank._core.formatting import value_text
 from bayesrank._core.questions import Choice
-from bayesrank.data.descriptors.strata import value_text
 from bayesrank.data.reading import holds_battles
 from bayesrank.data.results import Results
 from bayesrank.web.fields import FIELD_NAMED, FIELDS, READING, Field, items_of, joined

@@ -96,9 +96,10 @@ class Upload:
 
     def _read_for_show(self, options: Keywords) -> Results:
         # Traces that only ever rise are refused as costs.
+        others = {name: value for name, value in options.items() if name != "higher_is_better"}
         with suppress(InputError):
-            return read(self._streams(), **options | {"higher_is_better": False})
-        return read(self._streams(), **options | {"higher_is_better": True})
+            return read(self._streams(), higher_is_better=False, **others)
+        return read(self._streams(), higher_is_better=True, **others)
 
     def _columns(self, sheet: str | None) -> dict[str, list[str]]:
         try:

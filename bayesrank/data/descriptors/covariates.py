@@ -10,8 +10,7 @@ from numpy.typing import ArrayLike
 
 from bayesrank._core.arrays import Floats
 from bayesrank._core.errors import InputError
-from bayesrank._core.formatting import format_number
-from bayesrank.data.descriptors.strata import value_text
+from bayesrank._core.formatting import format_number, value_text
 from bayesrank.data.results import Results
 from bayesrank.data.selection import descriptor
 

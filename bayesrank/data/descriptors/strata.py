@@ -8,6 +8,7 @@ import pandas as pd
 
 from bayesrank._core.arrays import Ints
 from bayesrank._core.errors import InputError, listing
+from bayesrank._core.formatting import value_text
 from bayesrank.data.scores import Scores
 from bayesrank.data.selection import as_list, descriptor
 
@@ -48,8 +49,3 @@ def stratify(results: Scores, by: str | Sequence[str]) -> Strata:
     ]
     index = pd.Index(labels, dtype=object, name="stratum")
     return Strata(values=values.set_axis(index), of_instance=of_instance.ravel())
-
-
-def value_text(value: object) -> str:
-    """A descriptor's value as people write it: 5000, not 5000.0."""
-    return f"{value:.15g}" if isinstance(value, float) else str(value)

@@ -8,9 +8,8 @@ from typing import Any, Self
 import numpy as np
 
 from bayesrank._core.errors import InputError, listing, unknown_name
-from bayesrank._core.formatting import joined
+from bayesrank._core.formatting import joined, value_text
 from bayesrank.data.descriptors.covariates import Covariate, read_covariates
-from bayesrank.data.descriptors.strata import value_text
 from bayesrank.data.results import Results
 from bayesrank.models.groups import Focus, Groups
 from bayesrank.models.parameters import Basis, Part, Variable

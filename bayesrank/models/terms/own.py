@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from bayesrank._core.errors import InputError
-from bayesrank.data.descriptors.strata import value_text
+from bayesrank._core.formatting import value_text
 from bayesrank.data.results import Results
 from bayesrank.data.selection import as_list, matching_instances
 from bayesrank.models.groups import Focus, Groups

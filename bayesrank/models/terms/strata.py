@@ -7,8 +7,8 @@ import numpy as np
 
 from bayesrank._core.arrays import Floats
 from bayesrank._core.errors import InputError, listing
-from bayesrank._core.formatting import joined
-from bayesrank.data.descriptors.strata import stratify, value_text
+from bayesrank._core.formatting import joined, value_text
+from bayesrank.data.descriptors.strata import stratify
 from bayesrank.data.results import Results
 from bayesrank.data.selection import as_list, matching_instances
 from bayesrank.models.groups import Focus, Groups, importance_of

@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 
 from bayesrank._core.arrays import Bools, Floats, Ints
 from bayesrank._core.errors import InputError, listing
-from bayesrank.data.descriptors.strata import value_text
+from bayesrank._core.formatting import value_text
 from bayesrank.readers.parsing import vocabulary
 from bayesrank.readers.parsing.cell_text import parse_cell
 
