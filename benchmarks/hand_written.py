@@ -70,7 +70,7 @@ def fit_factors(orderings, levels, seed, **options):
     with pm.Model():
         logs = pm.HalfNormal("tau", 1) * pm.ZeroSumNormal("z", shape=orderings.shape[1])
         for factor, own in enumerate(levels):
-            logs += pm.ZeroSumNormal(f"effects_{factor}", sigma=2, shape=own.max() + 1)[own]
+            logs += pm.ZeroSumNormal(f"effects_{factor}", sigma=2, shape=len(set(own)))[own]
         add_likelihood(pm.Deterministic("weights", pm.math.softmax(logs))[orderings])
         return sample(seed, **options)
 

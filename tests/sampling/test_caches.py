@@ -65,4 +65,5 @@ def test_a_fit_needs_neither_a_home_nor_a_whole_cache(tmp_path):
     assert done.stdout.strip() == str(expected), done.stderr
     assert any(path.exists() and path.stat().st_size > 500 for path in cut)  # made anew
     assert "fast sampler" not in done.stderr
+    assert "Warning" not in done.stderr.replace("DataWarning", "").replace("ModelWarning", "")
     assert "Sampling" not in done.stderr  # no progress bar where the output is redirected

@@ -2,8 +2,8 @@
 
 A row of the table is a batch of rankings with as many entrants and places that count, and the same
 ties. It has two heads, and then the positions of the weights, place by place. With ties it ends
-with the size of the block that ends at each place. The reals are the rankings' counts, and then how
-often each algorithm of each group is credited with its log-weight.
+with the start of each place's block. The reals are the rankings' counts, and then how often each
+algorithm of each group is credited with its log-weight.
 """
 
 import numpy as np
@@ -41,7 +41,7 @@ def strict_part(
     for row in range(n_rows):
         heads, count, rest, carried = row * n_columns, load(counts, row), zero, zero
         n_entrants, n_placed = table[heads + N_ENTRANTS], table[heads + N_PLACED]
-        cells, place = heads + CELLS, np.int64(n_entrants)
+        cells, place = heads + CELLS, n_entrants
         while place > n_placed:
             place -= 1
             rest += gather(weights, table, cells + LANES * place)
@@ -80,11 +80,10 @@ def tied_part(
     for row in range(n_rows):
         heads, count, rest, carried = row * n_columns, load(counts, row), zero, zero
         n_entrants, n_placed = table[heads + N_ENTRANTS], table[heads + N_PLACED]
-        cells, end = heads + CELLS, np.int64(n_entrants)
+        cells, end = heads + CELLS, n_entrants
         while end > 0:
-            size = np.int64(table[cells + LANES * width + end - 1])
-            start, whole = end - size, rest
-            n_places = min(n_placed, end) - start
+            start, whole = table[cells + LANES * width + end - 1], rest
+            size, n_places = end - start, min(n_placed, end) - start
             for member in range(size):
                 weight = gather(weights, table, cells + LANES * (start + member))
                 store(block, member, weight)

@@ -6,15 +6,15 @@ from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from threading import RLock
-from typing import NewType, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import numba
 from platformdirs import user_cache_path
 
 from bayesrank._core.caches import usable_cache
 
-# An argument of a C function, which `numba.carray` turns into an array.
-Pointer = NewType("Pointer", int)
+# An argument of a C function. It takes an index, and `numba.carray` turns it into an array.
+Pointer: TypeAlias = Any
 Function = TypeVar("Function", bound=Callable[..., object])
 
 # No fast-math: a seed must give the same draws however the compiler arranges the sums.

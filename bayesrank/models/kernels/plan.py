@@ -52,7 +52,8 @@ def general_kernel(rows: Rows, ties: Ties) -> Callable[..., float]:
 def lay_out(rows: Rows, shape: tuple[int, int], ties: Ties) -> tuple[NDArray[np.int32], Floats]:
     """The integers and reals of `total_terms`, which hold good in this process only."""
     rows = merged(rows, shape[1])
-    general, parts, others = general_kernel(rows, ties), [], rows
+    general, others = general_kernel(rows, ties), rows
+    parts: list[_Part] = []
     for offer in (_by_pair, _by_risk_set, _strict, _tied, _by_split):
         if len(others.count) and (found := offer(others, shape, ties)):
             parts, others = [*parts, found[0]], found[1]
@@ -130,8 +131,7 @@ def _in_batches(
     columns = [heads[batches[:, 0]], items[batches].transpose(0, 2, 1).reshape(len(batches), -1)]
     if kernel is tied_part:
         place = np.arange(items.shape[1], dtype=np.int32)
-        start = np.maximum.accumulate(np.where(taken.tied[batches[:, 0]], 0, place), axis=1)
-        columns.append(place + 1 - start)
+        columns.append(np.maximum.accumulate(np.where(taken.tied[batches[:, 0]], 0, place), axis=1))
     part = _Part(kernel, np.column_stack(columns), np.insert(taken.count[by_kind], ends, 0.0))
     return _credited(part, rows, able, shape)
 

@@ -46,7 +46,8 @@ def split_part(
         times[node // LANES, node % LANES] = np.exp(origin + node * step)
     chances = np.empty((3 * n_algorithms * length, LANES))
     total, zero, group, size, early, late = 0.0, 0 * load(times, 0), -1, 0, 0.0, 0.0
-    slopes = np.zeros((n_groups * n_algorithms, LANES))
+    # The lanes of an item's slope add up to the derivative by its weight.
+    flat, slopes = weights.reshape(weights.size), np.zeros((weights.size, LANES))
     for row in range(n_rows):
         heads = row * n_columns
         if table[heads + GROUP] != group:
@@ -57,11 +58,11 @@ def split_part(
             early, late = reach(size + 1)
         members = range(heads + CELLS, heads + CELLS + size)
         others = range(members.stop, members.start + table[heads + N_ENTRANTS])
-        inside = rest = 0.0
+        base, inside, rest = group * n_algorithms, 0.0, 0.0
         for cell in members:
-            inside += weights[np.uint32(group), np.uint32(table[cell])]
+            inside += load(flat, base + table[cell])
         for cell in others:
-            rest += weights[np.uint32(group), np.uint32(table[cell])]
+            rest += load(flat, base + table[cell])
         first = stop = int((early - np.log(rest + inside / 2) - origin) * per_row)
         last, whole, moment = (late - np.log(rest) - origin) * per_row, 0.0, zero
         while stop <= last:
@@ -86,13 +87,13 @@ def split_part(
             a, b, c, d = a * share, b * share, c * share, d * share
             for cell in members:
                 e, f, g, h = _scaled(chances, (3 * table[cell] + _SLOPE) * length + at, a, b, c, d)
-                item = group * n_algorithms + table[cell]
+                item = base + table[cell]
                 store(slopes, item, load(slopes, item) + ((e + f) + (g + h)))
-        by_rest = reals[row] / rest - share * summed(moment)
+        by_rest = reals[row] / (LANES * rest) - share * moment
         for cell in others:
-            slopes[np.uint64(group * n_algorithms + table[cell]), 0] += by_rest
+            store(slopes, base + table[cell], load(slopes, base + table[cell]) + by_rest)
     for item in range(len(slopes)):
-        gradient[item] += weights.flat[item] * summed(load(slopes, item))
+        gradient[item] += flat[item] * summed(load(slopes, item))
     return total
 
 
@@ -105,7 +106,7 @@ def _fill(weights: Floats, times: Floats, per_doubling: int, chances: Floats) ->
             of_p = (3 * algorithm + _P) * times.size + node
             of_q = (3 * algorithm + _Q) * times.size + node
             if node < per_doubling:
-                p, q = -np.expm1(-weights[algorithm] * times.flat[node]), 1.0
+                p, q = -np.expm1(-weights[algorithm] * times[node // LANES, node % LANES]), 1.0
             else:
                 p, q = load(flat, of_p - per_doubling), load(flat, of_q - per_doubling)
                 p *= 2 - p
