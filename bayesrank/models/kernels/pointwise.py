@@ -247,10 +247,10 @@ def _ranking_terms(
         if len(values):
             values[row] = value
         total, carried = total + times * value, 0.0
-        for cell in range(np.uint64(CELLS), np.uint64(stop)):
-            slope = direct[cell] - scaled[cell] * carried
-            gradient[g, np.uint32(table[row, cell] >> 1)] += times * slope
-            carried = (carried * shrink[cell] if rescale else carried) + passed[cell]
+        for here in range(np.uint64(CELLS), np.uint64(stop)):
+            slope = direct[here] - scaled[here] * carried
+            gradient[g, np.uint32(table[row, here] >> 1)] += times * slope
+            carried = (carried * shrink[here] if rescale else carried) + passed[here]
     return total
 
 

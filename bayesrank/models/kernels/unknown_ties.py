@@ -77,7 +77,7 @@ def _level(n: int) -> int:
 def any_order(
     grid: Grid,
     log_weights: Floats,
-    group: int,
+    group: np.uint32,
     cells: Ints,
     n_places: int,
     log_rest: float,
@@ -162,9 +162,9 @@ def any_order(
         return value + shift + np.log(step)
 
     for member in range(size):
-        algorithm = np.uint32(cells[member] >> 1)
+        own = np.uint32(cells[member] >> 1)
         for node in nodes:
-            work[0, node] += tables[algorithm, _LOG_P, at + node]
+            work[0, node] += tables[own, _LOG_P, at + node]
     offset, last = 0.0, first + n_nodes - 1
     for node in nodes:
         work[1, node] = 0.0 if staged else 1.0
