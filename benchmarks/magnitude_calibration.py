@@ -42,7 +42,8 @@ def mean_coverage(name: str, n: int, n_studies: int) -> float:
 def hierarchical_ranks(n_studies: int, n_sets: int = 20, n_folds: int = 30) -> Floats:
     """The truth's rank, from 0 to 1, among the draws of the centre, spread, nu and one gain.
 
-    The uniform priors' bounds follow the data, so truths come from the part of them that matters.
+    The uniform priors' bounds follow the data, so truths come from the part of them that matters,
+    and only the draws within that part count.
     """
     rng, ranks, correlation = np.random.default_rng(1), [], 0.1
     for study in range(n_studies):
@@ -60,15 +61,15 @@ def hierarchical_ranks(n_studies: int, n_sets: int = 20, n_folds: int = 30) -> F
             np.full(n_sets, correlation),
             largest=np.abs(gains).max(),
             chains=1,
-            draws=500,
+            draws=1000,
             seed=study,
             report=lambda _: None,
             announce=False,
         )
         draws = [drawn["centre"], drawn["spread"], drawn["nu"], drawn["delta"][..., 0]]
-        ranks.append(
-            [np.mean(x < t) for x, t in zip(draws, (centre, spread, nu, delta[0]), strict=True)]
-        )
+        inside, truths = (abs(draws[0]) < 1) & (draws[1] < 3), (centre, spread, nu, delta[0])
+        below = [np.sum(x[inside] < truth) for x, truth in zip(draws, truths, strict=True)]
+        ranks.append((np.array(below) + 0.5) / (inside.sum() + 1))
     return np.array(ranks)
 
 
