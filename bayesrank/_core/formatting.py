@@ -261,6 +261,12 @@ def for_the_scores(direction: str) -> str:
     return f"For the scores, {direction}."
 
 
+def capitalised(words: str) -> str:
+    """Words that open a label. Only a plain lower-case word changes: "pH" and "f1" are names."""
+    first = words.split(" ")[0]
+    return words[:1].upper() + words[1:] if first.isalpha() and first.islower() else words
+
+
 def within_sentence(sentence: str) -> str:
     """A sentence that opens with a common word, as the end of another."""
     return sentence[:1].lower() + sentence[1:]

@@ -7,14 +7,13 @@ import xarray as xr
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 
-from bayesrank._core.formatting import for_the_scores, format_percent, joined
+from bayesrank._core.formatting import capitalised, for_the_scores, format_percent, joined
 from bayesrank.anytime.best_curves import SURE
 from bayesrank.plots import curves, rows
 from bayesrank.plots.arguments import Drawing, check_kind, select, with_shared_options
 from bayesrank.plots.effort import mark_changes
 from bayesrank.plots.panels import Sheet
 from bayesrank.plots.posterior import WEIGHT_LABEL
-from bayesrank.plots.text_metrics import capitalised
 from bayesrank.plots.ticks import number_axis, set_scale
 from bayesrank.posterior.estimate import IntervalKind, interval_text
 from bayesrank.posterior.fit import Fit

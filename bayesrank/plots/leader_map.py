@@ -11,6 +11,7 @@ from matplotlib.patches import Patch, Rectangle
 
 from bayesrank._core.errors import InputError
 from bayesrank._core.formatting import (
+    capitalised,
     for_the_scores,
     format_percent,
     format_probability,

@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from bayesrank._core.formatting import format_column, format_percent
+from bayesrank._core.formatting import capitalised, format_column, format_percent
 from bayesrank._core.notes import together
 from bayesrank.plots.arguments import Choosing, check_kind, select, with_shared_options
 from bayesrank.plots.panels import Sheet, size_of

@@ -7,6 +7,7 @@ import pandas as pd
 import xarray as xr
 from matplotlib.axes import Axes
 
+from bayesrank._core.formatting import capitalised
 from bayesrank._core.notes import together
 from bayesrank.plots.arguments import Drawing, require_curves, with_shared_options
 from bayesrank.plots.curves import (
@@ -19,7 +20,6 @@ from bayesrank.plots.curves import (
     featured,
 )
 from bayesrank.plots.panels import Sheet
-from bayesrank.plots.text_metrics import capitalised
 from bayesrank.plots.ticks import set_scale
 
 

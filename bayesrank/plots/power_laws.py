@@ -7,12 +7,12 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from bayesrank._core.errors import InputError, unknown_name
+from bayesrank._core.formatting import capitalised
 from bayesrank.anytime.complexity_fit import Complexity
 from bayesrank.plots import curves
 from bayesrank.plots.arguments import Drawing, check_kind, with_shared_options
 from bayesrank.plots.effort import effort_label
 from bayesrank.plots.panels import Sheet
-from bayesrank.plots.text_metrics import capitalised
 from bayesrank.plots.ticks import number_axis, set_scale
 
 _MOST_STRATA = 4

@@ -12,7 +12,7 @@ from matplotlib.font_manager import FontProperties, fontManager
 from matplotlib.text import Text
 from matplotlib.textpath import text_to_path
 
-from bayesrank._core.formatting import visible
+from bayesrank._core.formatting import capitalised, visible
 
 # In ems: the height of a line with its share of the gap, and the spacing within a wrapped name.
 LEADING, NAME_SPACING = 1.25, 1.1
@@ -49,12 +49,6 @@ def score_label(name: str, direction: str) -> str:
     'Deviation (%, lower is better)'
     """
     return f"{capitalised(name)} ({direction})".replace("(%) (", "(%, ")
-
-
-def capitalised(words: str) -> str:
-    """Words that open a label. Only a plain lower-case word changes: "pH" and "f1" are names."""
-    first = words.split(" ")[0]
-    return words[:1].upper() + words[1:] if first.isalpha() and first.islower() else words
 
 
 def text_width(text: str, size: float) -> float:

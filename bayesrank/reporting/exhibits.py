@@ -11,7 +11,7 @@ import pandas as pd
 
 from bayesrank import plots
 from bayesrank._core.errors import InputError
-from bayesrank._core.formatting import value_text
+from bayesrank._core.formatting import capitalised, value_text
 from bayesrank.reporting.document import Figure, Notice, ReportTable
 from bayesrank.tables.headings import in_words
 from bayesrank.tables.rendering import render_table
@@ -60,6 +60,7 @@ def frame_table(
     highlight: str | None = None,
     fold: str = "",
     extra: bool = False,
+    shows: str = "",
 ) -> ReportTable:
     """A frame with headings in words. `level` is that of its interval.
 
@@ -81,7 +82,8 @@ def frame_table(
     if highlight is not None and any(highlight in row[: table.n_labels] for row in table.rows):
         table = table.highlighting(highlight)
     render = partial(render_table, frame, table, caption)
-    return ReportTable(name=name, render=render, fold=fold, extra=extra, shows=_subject(caption))
+    shows = shows or _subject(caption)
+    return ReportTable(name=name, render=render, fold=fold, extra=extra, shows=shows)
 
 
 def _by_descriptors(table: TextTable, strata: pd.DataFrame) -> TextTable:
@@ -89,7 +91,7 @@ def _by_descriptors(table: TextTable, strata: pd.DataFrame) -> TextTable:
     values, more = strata.map(value_text).T.to_dict("list"), strata.shape[1] - 1
     return replace(
         table,
-        header=[*(name[:1].upper() + name[1:] for name in strata), *table.header[1:]],
+        header=[*map(capitalised, strata), *table.header[1:]],
         rows=[[*values[label], *cells] for label, *cells in table.rows],
         numeric=[False] * more + table.numeric,
         n_labels=table.n_labels + more,

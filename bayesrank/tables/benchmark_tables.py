@@ -10,7 +10,7 @@ import pandas as pd
 
 from bayesrank._core.arrays import Bools, Floats
 from bayesrank._core.errors import InputError
-from bayesrank._core.formatting import format_count, format_fixed, value_text
+from bayesrank._core.formatting import capitalised, format_count, format_fixed, value_text
 from bayesrank._core.notes import of_kind
 from bayesrank._core.validation import check_choice
 from bayesrank.data.descriptors.strata import stratify
@@ -199,7 +199,7 @@ def deviations(
     described = strata.values.iloc[means.index]
     labels = [*described.map(value_text).to_numpy(), ["All", *[""] * (described.shape[1] - 1)]]
     table = TextTable(
-        header=[*(name[:1].upper() + name[1:] for name in described), "n", *scores],
+        header=[*map(capitalised, described), "n", *scores],
         rows=[
             [*names, format_count(n), *(format_fixed(value, decimals) for value in row)]
             for names, n, row in zip(labels, sizes, values, strict=True)

@@ -113,7 +113,13 @@ class _Layout:
     def tabular(self, rows: list[int], columns: list[int]) -> str:
         """These rows and columns, under their headings."""
         sides = {j: "r" if self.table.numeric[j] else "l" for j in columns}
-        lines = [rf"\begin{{tabular}}{{@{{}}{''.join(sides.values())}@{{}}}}", r"\toprule"]
+        kind, start = "tabular", "{@{}"
+        # Crowded columns take all the room that a narrower typeface leaves.
+        if self.stacks and self.gap < NORMAL.gap and self.caption and len(self.column_groups) == 1:
+            width = f"{self.block.width:.0f}pt"
+            room = rf"\ifdim{width}>\linewidth\linewidth\else{width}\fi"
+            kind, start = "tabular*", rf"{{{room}}}{{@{{\extracolsep{{\fill}}}}"
+        lines = [rf"\begin{{{kind}}}{start}{''.join(sides.values())}@{{}}}}", r"\toprule"]
         lines += self._spanning_heads(columns)
         for i in [HEADER, *rows]:
             if i == len(self.table.rows) - self.table.n_totals:
@@ -122,7 +128,7 @@ class _Layout:
             line = " & ".join(_stacked(self.cells[i][j].lines, sides[j], anchor) for j in columns)
             lines.append(line + r" \\" + rf" \addlinespace[{space:g}pt]" * bool(space))
             lines += [r"\midrule"] * (i == HEADER)
-        return "\n".join([*lines, r"\bottomrule", r"\end{tabular}"])
+        return "\n".join([*lines, r"\bottomrule", rf"\end{{{kind}}}"])
 
     @property
     def stacks(self) -> bool:

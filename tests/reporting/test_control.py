@@ -147,7 +147,7 @@ def test_the_measure_has_its_own_name(fitted, composed, text_of):
 
 def test_the_budget_from_which_the_control_leads(traces, fitted, composed, text_of):
     fit = fitted(traces, higher_is_better=False, effort="seconds", score="cost")
-    assert "from 100 seconds on." in text_of(composed(fit, control="stayer").answer)
+    assert "at the full budget of 100 seconds." in text_of(composed(fit, control="stayer").answer)
     document = composed(fit, control="sprint")
     assert "and not at larger budgets." in text_of(document.answer)
     assert not re.search(r"`|textasciigrave|prob\\_", in_paper(document))

@@ -173,8 +173,10 @@ def _pairs(test: PostHocResult) -> str:
 def _agreement(findings: Findings, found: Comparison) -> str:
     n_differing = len(found.disagreements)
     tally = found.disagreements["disagreement"].value_counts()
-    how = joined(f"{number:,} {_DISAGREEMENTS[str(kind)]}" for kind, number in tally.items())
-    outcome = f"differ on {counted(n_differing, 'pair')}: {how}" if how else "agree on every pair"
+    how = joined(
+        f"{f'{n:,} ' * (len(tally) > 1)}{_DISAGREEMENTS[str(x)]}" for x, n in tally.items()
+    )
+    outcome = f"differ on {counted(n_differing, 'pair')} ({how})" if how else "agree on every pair"
     why = " The weights concern first places alone, and the tests every place."
     why *= findings.two_stage and n_differing > 0
     return (

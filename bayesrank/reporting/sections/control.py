@@ -215,6 +215,8 @@ def _from_budget(study: DataFindings, control: str) -> str:
         for first, last in np.array(own[["first_effort", "last_effort"]])
     ]
     if own.index[-1] == stretches.index[-1]:
-        spans[-1] = f"from {effort_text(own['first_effort'].iloc[-1])} {unit} on"
+        first, last = own[["first_effort", "last_effort"]].iloc[-1]
+        start = f"{effort_text(first)} {unit}"
+        spans[-1] = f"from {start} on" if first < last else f"at the full budget of {start}"
         return f"{control} is the strongest, {sure}, {joined(spans)}."
     return f"{control} is the strongest, {sure}, {joined(spans)}, and not at larger budgets."

@@ -126,6 +126,7 @@ def _target(curves: anytime.Analysis, own: str | None) -> Iterator[Block]:
         times.caption,
         level=times.level,
         headings={"ert": "ERT"},
+        shows="the expected running times",
         highlight=own,
     )
 

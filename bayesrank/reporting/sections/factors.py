@@ -31,7 +31,8 @@ def blocks(findings: Findings) -> Iterator[Block]:
 
     def table(part: str, fold: str = "") -> ReportTable:
         render = partial(tables.effects, fit, level=level, part=part)  # type: ignore[arg-type]
-        return ReportTable(name=f"effects-{part}", render=render, fold=fold)
+        shows = f"the effects of the {part}"
+        return ReportTable(name=f"effects-{part}", render=render, fold=fold, shows=shows)
 
     shares = table("shares")
     yield paragraph(_largest_share(found), *_best_levels(found), shares, "gives all the shares.")

@@ -83,13 +83,22 @@ def blocks(findings: Findings) -> Iterator[Block]:
         f"{tests[0].test} of {leader} against each other algorithm; {tests[0].direction}.",
         level=level,
         headings={"mean": "Mean gain", **_OUTCOMES},
+        highlight=findings.control,
         fold=f"{leader} against each other algorithm" * many,
+        shows="its gain over each other algorithm",
     )
     if (means := margins.means) is not None:
         caption = (
-            f"{means.attrs['caption']} Near the best is within the rope of the best true mean, and "
-            "clearly best is ahead of all by more than the rope."
+            f"The mean scores; {tests[0].direction}. Near the best is within {format_number(rope)} "
+            "of the best true mean, and clearly best is ahead of all by more than that."
         )
-        fold = "All mean scores" * many
-        yield frame_table("means", means, caption, level=level, headings=_OF_MEANS, fold=fold)
+        # How far each is behind stands in the table of gains, with an interval from other draws.
+        yield frame_table(
+            "means",
+            means[["mean", *_OF_MEANS]],
+            caption,
+            headings=_OF_MEANS,
+            highlight=findings.control,
+            fold="All mean scores" * many,
+        )
         yield from map(Notice, without_kind(means.attrs["notes"], OVERLAP))

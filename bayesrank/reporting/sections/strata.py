@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
 
 import pandas as pd
 
@@ -10,6 +9,7 @@ from bayesrank import plots
 from bayesrank._core.formatting import (
     for_the_scores,
     format_frame,
+    format_number,
     format_percent,
     joined,
     marked_like,
@@ -75,10 +75,10 @@ def blocks(study: DataFindings, findings: Findings) -> Iterator[Block]:
         yield paragraph(missed)
     for place, descriptor in enumerate(findings.covariates, 1):
         yield from () if missed else _along(findings, descriptor)
-        fault = ", by a model that misses the observed wins" * bool(missed)
+        fault = " The model misses the observed wins." * bool(missed)
         yield figure(
             f"covariate-{place}",
-            f"The probability of ranking first along {descriptor}{fault}.",
+            f"The probability of ranking first along {descriptor}.{fault}",
             plots.covariate,
             findings.fit,
             descriptor,
@@ -146,7 +146,7 @@ def _overview(
     unsure = (frame["prob_strongest"] < SURE).to_numpy()
     if unsure.any():
         caption += f" A name is in parentheses where its P(strongest) is below {SURE:g}."
-    overview = frame_table(
+    return frame_table(
         name,
         frame,
         caption,
@@ -158,8 +158,8 @@ def _overview(
         highlight=own,
         fold=fold,
         extra=extra,
+        shows="the front-runners and their probabilities",
     )
-    return replace(overview, shows="the front-runners and their probabilities")
 
 
 def _in_full(name: str, findings: Findings, table: pd.DataFrame, what: str) -> ReportTable:
@@ -239,14 +239,14 @@ def _along(findings: Findings, descriptor: str) -> Iterator[Block]:
     level, changes = findings.level, findings.leader_changes[descriptor]
     along = f"{descriptor}{findings.held(descriptor)}"
     seen = changes[~changes["extrapolated"].astype(bool)]
+    said, ends = format_frame(seen), ["median", "ci_low", "ci_high"]
+    said[ends] = seen[ends].map(format_number, digits=3)
     sentences = [
         f"Along {along}, the lead {'passes' if sure else 'may pass'} from {row.before} to "
         f"{row.after} at about {descriptor} = {row.median} "
         f"({format_percent(level)} credible interval {row.ci_low} to {row.ci_high}); the "
         f"probability that it does so within the range seen is {spoken(row.prob_change)}."
-        for row, sure in zip(
-            format_frame(seen).itertuples(), seen["prob_change"] >= SURE, strict=True
-        )
+        for row, sure in zip(said.itertuples(), seen["prob_change"] >= SURE, strict=True)
     ]
     steady = f"Along {along}, the estimated leader does not change within the range seen."
     yield paragraph(*sentences or [steady])
