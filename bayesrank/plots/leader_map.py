@@ -22,7 +22,7 @@ from bayesrank.anytime.best_curves import SURE
 from bayesrank.data.descriptors.strata import stratify
 from bayesrank.plots.arguments import Colouring, check_kind, select, with_shared_options
 from bayesrank.plots.panels import NAME_SHARE, Sheet, size_of
-from bayesrank.plots.text_metrics import BOLDER, LEADING, capitalised, widest, wrap
+from bayesrank.plots.text_metrics import BOLDER, LEADING, widest, wrap
 from bayesrank.plots.theme import FAINT, INK, MUTED, ink
 from bayesrank.posterior.fit import Fit
 

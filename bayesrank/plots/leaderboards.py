@@ -14,7 +14,7 @@ from bayesrank.plots.arguments import Choosing, check_kind, select, with_shared_
 from bayesrank.plots.panels import Sheet, size_of
 from bayesrank.plots.rows import row_height
 from bayesrank.plots.styles import PALETTE
-from bayesrank.plots.text_metrics import NAME_SPACING, capitalised, make_literal, wrap
+from bayesrank.plots.text_metrics import NAME_SPACING, make_literal, wrap
 from bayesrank.plots.theme import FAINT, MUTED, STRESS
 from bayesrank.plots.ticks import number_axis
 from bayesrank.posterior.fit import Fit

@@ -8,6 +8,7 @@ from scipy import stats
 
 import bayesrank as br
 from bayesrank.reporting import latex
+from bayesrank.reporting.findings import DataFindings
 
 pytestmark = pytest.mark.usefixtures("undrawn")
 
@@ -151,6 +152,23 @@ def test_the_budget_from_which_the_control_leads(traces, fitted, composed, text_
     document = composed(fit, control="sprint")
     assert "and not at larger budgets." in text_of(document.answer)
     assert not re.search(r"`|textasciigrave|prob\\_", in_paper(document))
+
+
+@pytest.mark.parametrize(("typical", "logarithmic"), [(0.5, False), (0.01, True)])
+def test_a_logarithmic_axis_is_for_scores_that_crowd_at_zero(typical, logarithmic):
+    table = pd.DataFrame({"a": [0, 1e-6, typical], "b": [typical, typical, 1]})
+    results = br.read(table, higher_is_better=False)
+    study = DataFindings(results=results, part="", seed=1, effort=None, treatment={})
+    assert study.logarithmic == logarithmic
+
+
+def test_a_contender_that_hardly_wins_is_named_so(real_data, fitted, composed, text_of):
+    path = real_data / "saes_multiobjective.csv"
+    answer = text_of(
+        composed(fitted(path, higher_is_better=True, where={"MetricName": "HV"})).answer
+    )
+    assert "leaves AutoMOPSOZ out of the contenders" in answer
+    assert "little support to SMPSO (win share 0.027)" in answer
 
 
 def test_every_part_takes_the_tolerance(real_data, fitted, composed):

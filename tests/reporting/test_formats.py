@@ -77,6 +77,7 @@ def test_the_text_refers_to_every_float_in_the_section(markup_document):
     }
     expected |= {f"tab:bayesrank-{t.name}" for t in markup_document.tables if t.in_paper}
     assert set(re.findall(r"\\ref\{(.*?)\}", section)) == expected
+    assert not re.search(r"See\s+(Table|Figure)", section)
     assert b"'=1+1" in files["tables/summary.csv"]
 
 
