@@ -28,6 +28,9 @@ def find_summaries(names: Sequence[str], lines: Floats) -> Bools:
             break
         rest = np.flatnonzero(~found)
         slack = (steps[n] + np.median(steps)) / 2 * (1 + 1e-9)
+        if slack < 2e-7:
+            # Nothing is rounded, and tiny errors would all match one another within a fixed slack.
+            slack *= np.fmin.reduce([1, np.fmax.reduce(np.abs(lines[n]), initial=0)])
         before, after = lines[rest[rest < n]], lines[rest[rest > n]]
         found[n] = found[n] or _matches_some(lines[n], before, after, slack)
         # Other figures stand outside the scores that they come from.
