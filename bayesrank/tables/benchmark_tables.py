@@ -134,7 +134,7 @@ def competition_table(
         caption += (
             f" With +, {algorithms[0]} is significantly better than that algorithm, with − worse, "
             f"and with = neither: two-sided {_TESTS[test]}, {correction_text(correction)}, "
-            f"alpha = {alpha:g}."
+            f"alpha = {alpha:g}{f', with scores within {tolerance:g} as ties' * bool(tolerance)}."
         )
         own, rivals = matrix.ranks[:, :1], matrix.ranks
         if (((marks == "+") & (own > rivals)) | ((marks == "−") & (own < rivals))).any():
