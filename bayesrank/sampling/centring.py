@@ -21,7 +21,7 @@ from bayesrank.models.surface import Mode, Surface
 from bayesrank.sampling.builders import coefficients
 from bayesrank.sampling.problem import Substitution
 
-_ROUNDS, _STEP = 6, 1e-5
+_ROUNDS, _STEP, _MOST_ROTATED = 6, 1e-5, 32
 
 
 def centred(graph: Any, model: Model) -> list[Substitution]:
@@ -31,6 +31,11 @@ def centred(graph: Any, model: Model) -> list[Substitution]:
     """
     parts = [part for part in model.parts if part.scale or part.along in model.designs]
     return [_substitution(graph, model, part) for part in parts]
+
+
+def is_wide(part: Part, n_algorithms: int) -> bool:
+    """Whether the part's values are so many and so loosely tied that each can be its own axis."""
+    return part.variable.prior == "StudentT" and n_algorithms > _MOST_ROTATED
 
 
 def normal_approximation(model: Model, rankings: Rankings, prior: Floats) -> dict[str, Floats]:
@@ -55,6 +60,8 @@ def normal_approximation(model: Model, rankings: Rankings, prior: Floats) -> dic
                 means = (sized @ surface.bases[at]) / sized.sum(axis=1)[:, None]
                 data[f"{name} means of {other.term}"], values = means, means @ values
             own = own + values
+        if is_wide(part, own.shape[-1]):
+            own = own - (curvature * own).sum(-1, keepdims=True) / _total(curvature)
         along = np.einsum("rai,nri->nra", axes, np.array([gradient, own]))
         pull = along[0] + curvature * along[1]
         data |= {f"{name} axes": axes, f"{name} curvature": curvature, f"{name} pull": pull}
@@ -63,6 +70,10 @@ def normal_approximation(model: Model, rankings: Rankings, prior: Floats) -> dic
                 design, name = model.designs[other.along], other.variable.name
                 data |= _through_design(name, design, axes[0], curvature[0], pull[0])
     return data
+
+
+def _total(curvature: Any) -> Any:
+    return curvature.sum(-1, keepdims=True) + 1e-9
 
 
 def _residual(model: Model, part: Part) -> Part:
@@ -122,6 +133,8 @@ def _substitution(graph: Any, model: Model, part: Part) -> Substitution:
         kept, inputs = 1 / (1 + slack * loose**2), [*inputs, lever, slack]
         curvature, pull = curvature * kept, (pull - (lever * centre[:, None]).sum(axis=-1)) * kept
     else:
+        if is_wide(part, len(model.algorithms)):  # rotated axes would ignore a common shift
+            centre = centre - (curvature * centre).sum(-1, keepdims=True) / _total(curvature)
         pull = pull - curvature * (axes * centre[:, None]).sum(axis=-1)
     shrinkage = 1 / (1 + curvature * tau**2)
     mean = pull * tau * shrinkage
@@ -174,5 +187,10 @@ def _curvature(
     squared = (basis * basis).T
     changes = [squared @ (here - gradient(_STEP * direction)) for direction in directions]
     with repeatable_algebra():
-        curvature, rotation = np.linalg.eigh(np.stack(changes, axis=1) @ directions.T / _STEP)
+        hessian = np.stack(changes, axis=1) @ directions.T / _STEP
+        if is_wide(part, n_algorithms):
+            own = np.einsum("rai,ai->ri", hessian @ directions, directions)
+            axes = np.broadcast_to(np.eye(n_algorithms), hessian.shape)
+            return basis.T @ here, np.maximum(own, 0), axes
+        curvature, rotation = np.linalg.eigh(hessian)
         return basis.T @ here, np.maximum(curvature, 0), rotation.transpose(0, 2, 1) @ directions

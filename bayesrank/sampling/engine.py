@@ -17,7 +17,7 @@ from bayesrank.models.parameters import Variable
 from bayesrank.models.settings import Settings
 from bayesrank.models.terms.strata import STRATUM
 from bayesrank.sampling.builders import build
-from bayesrank.sampling.centring import centred, normal_approximation
+from bayesrank.sampling.centring import centred, is_wide, normal_approximation
 from bayesrank.sampling.nuts import draw
 from bayesrank.sampling.problem import Problem, Tuning
 
@@ -77,7 +77,11 @@ def problem_of(model: Model, rankings: Rankings) -> Problem:
         recorded={variable.recorded: model.shape(variable.dims) for variable in model.variables},
         tuning=tuning,
         substitutions=lambda graph: centred(graph, model),
-        standardised=[_start(model, p.variable)[0] for p in per_stratum],
+        standardised=[
+            _start(model, p.variable)[0]
+            for p in scaled
+            if p in per_stratum or is_wide(p, len(model.algorithms))
+        ],
     )
 
 

@@ -11,7 +11,7 @@ from scipy import stats
 
 import bayesrank as br
 from bayesrank.models.options import checked_evidence
-from bayesrank.sampling import engine
+from bayesrank.sampling import centring, engine
 from bayesrank.sampling.native.callbacks import evaluator
 from bayesrank.sampling.native.sampler import target_of
 
@@ -52,11 +52,15 @@ def test_compiled_density_equals_the_models_logp(study, options, monkeypatch):
         {"by": "size"},
         {"by": "size", "covariates": "log(size)"},
         {"model": "two-stage"},
+        {"model": "two-stage", "by": "size", "wide": True},
         {"factors": "all", "interactions": True},
     ],
 )
-def test_centred_coordinates_leave_the_density_as_it_is(study, options):
+def test_centred_coordinates_leave_the_density_as_it_is(study, options, monkeypatch):
     """The compiled density is the model's at the same point, times the Jacobian of the change."""
+    options = dict(options)
+    if options.pop("wide", False):
+        monkeypatch.setattr(centring, "_MOST_ROTATED", 2)
     if "factors" in options:
         study = br.Results.from_orderings(map(list, ["abcd", "bacd", "adcb"])).with_factors(
             pd.DataFrame({"A": [0, 0, 1, 1], "B": [0, 1, 0, 1]}, list("abcd"))

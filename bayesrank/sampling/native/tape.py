@@ -86,6 +86,11 @@ class Tape:
             operation, factors = machine.SUM_OF_PRODUCTS, [value.left, value.right]
         starts, positions = zip(*map(self._source, factors), strict=True)
         target, *spread = (part.ravel() for part in np.broadcast_arrays(target, *positions))
+        for constant, own in zip(factors, spread, strict=True):
+            if operation == machine.SUM_OF_PRODUCTS and is_constant(constant):  # zeros add nothing
+                kept = np.ravel(constant)[own] != 0
+                target, spread = target[kept], [each[kept] for each in spread]
+                break
         terms = np.column_stack(spread)[np.argsort(target, kind="stable")]
         counts = np.bincount(target, minlength=int(np.prod(shape)))
         ends = len(counts) + len(factors) * np.cumsum(counts)
