@@ -116,7 +116,8 @@ def _tied(rows: Rows, shape: tuple[int, int], ties: Ties) -> _Offer:
 def _in_batches(
     kernel: Callable[..., float], rows: Rows, able: Bools, shape: tuple[int, int]
 ) -> _Offer:
-    if (cost := _cost(rows)[able]).sum() < _WORTH_COMPILING:
+    least = _WORTH_COMPILING / (10 if kernel is strict_part else 1)  # that one compiles quickly
+    if (cost := _cost(rows)[able]).sum() < least:
         return None
     taken = rows.take(able)
     heads = np.column_stack([taken.n_entrants, taken.n_placed]).astype(np.int32)
@@ -125,7 +126,7 @@ def _in_batches(
     # The last batch of each kind is filled up with copies that count for nothing.
     ends = np.repeat(np.cumsum(sizes), -sizes % LANES)
     batches = np.insert(by_kind, ends, by_kind[ends - 1]).reshape(-1, LANES)
-    if cost.sum() - _COST_IN_BATCH * cost[batches].sum() < _WORTH_COMPILING:
+    if cost.sum() - _COST_IN_BATCH * cost[batches].sum() < least:
         return None
     items = taken.order + (taken.group[:, None] * shape[1]).astype(np.int32)
     columns = [heads[batches[:, 0]], items[batches].transpose(0, 2, 1).reshape(len(batches), -1)]
