@@ -169,7 +169,5 @@ if __name__ == "__main__":
     real = [-pd.read_csv(path, index_col=0).to_numpy(float) for path in paths]
     print_table(on_real_tables(real, arguments.studies))
     print_table(on_simulations(5 * arguments.studies))
-    for size in (30, 150) if arguments.fits else ():
-        print_table(
-            summarised(f"Real, {size}", [of_the_models(s, size, arguments.fits) for s in real])
-        )
+    if arguments.fits:
+        print_table(summarised("Real, 150", [of_the_models(s, 150, arguments.fits) for s in real]))

@@ -136,7 +136,7 @@ def _grid(values: Floats, thresholds: ArrayLike | None, kind: str) -> Floats:
         raise InputError("No score is finite, so there is no profile.")
     # Half of them follow the values and half the axis, so that no long stretch is left flat.
     if len(steps) > _MOST_THRESHOLDS:
-        even = (np.geomspace if kind == "ratio" else np.linspace)(*steps[[0, -1]], 500)
+        even = (np.geomspace if kind == "ratio" else np.linspace)(steps[0], steps[-1], 500)
         places = np.linspace(0, len(steps) - 1, 500), np.searchsorted(steps[:-1], even)
         steps = steps[np.unique(np.concatenate(places).astype(int))]
     if kind == "ratio":
@@ -163,7 +163,8 @@ def _distribution(
     The sums that the interval needs grow with each value passed, so sorting gives them all.
     """
     by_unit = np.lexsort((values, unit))
-    values, unit, weight, copies = (each[by_unit] for each in (values, unit, weight, copies))
+    values, weight, copies = (each[by_unit] for each in (values, weight, copies))
+    unit = unit[by_unit]
     starts = group_starts(unit)
     n_values, before = group_sizes(starts, len(unit)), np.cumsum(weight) - weight
     size = np.repeat(np.add.reduceat(weight, starts), n_values)

@@ -117,6 +117,6 @@ def _name_tiers(ax: Axes, block: pd.DataFrame, worst: int, size: float) -> None:
     for row in np.unique(block["tier"], return_index=True)[1]:
         tier, low, high = block[["tier", "rank_low", "rank_high"]].iloc[row]
         x, side = (0.99, "right") if worst - high >= low - 1 else (0.01, "left")
-        look = {"ha": side, "va": "center", "size": size, "color": MUTED, "gid": "tier"}
-        text = ax.text(x, row, f"Tier {tier}", transform=ax.get_yaxis_transform(), **look)
+        text = ax.text(x, row, f"Tier {tier}", transform=ax.get_yaxis_transform(), gid="tier")
+        text.set(ha=side, va="center", size=size, color=MUTED)
         make_literal(text)

@@ -169,8 +169,8 @@ class Fit:
     ) -> pd.DataFrame:
         """Each algorithm's true rank with an interval, its tier, win rate and mean score.
 
-        It rests on the Bayesian bootstrap of the fit's units of evidence, and not on the weights,
-        whose ranks are too sure on real tables. So it is the same under every model.
+        It rests on the Bayesian bootstrap of the fit's units of evidence, and not on the weights.
+        So it is the same under every model.
 
         Parameters
         ----------

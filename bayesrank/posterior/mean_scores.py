@@ -47,6 +47,7 @@ def has_scores(state: FitState) -> bool:
 def mean_scores(state: FitState, ranked: Ints) -> MeanScores | None:
     """Of the `ranked` algorithms, if any has one. Means over different instances do not compare."""
     results, units = state.evidence.ranked_results, state.evidence.units
+    unit: Ints
     if units.kind == "run":
         cells = run_cells(results)
         unit, copies, weight = np.arange(len(cells.count)), cells.count, cells.weight

@@ -82,9 +82,9 @@ def blocks(findings: Findings) -> Iterator[Block]:
         f"{own} is in tier {board.loc[own, 'tier']}." if own and n_tiers > 1 else "",
     )
     names, cut = leading(board.index, 2 * MOST_IN_BLOCK)
-    options = {"level": findings.level, "algorithms": names, "highlight": own}
+    draw = partial(plots.leaderboard, level=findings.level, algorithms=names, highlight=own)
     caption = f"The rank of each algorithm.{cut}"
-    yield figure("leaderboard", caption, plots.leaderboard, findings.fit, **options)
+    yield figure("leaderboard", caption, draw, findings.fit)
     render = partial(render_leaderboard, board, highlight=own)
     long = len(board) > MOST_PAIRED
     yield ReportTable(name="leaderboard", render=render, extra=long, shows="the whole leaderboard")
