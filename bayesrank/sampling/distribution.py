@@ -29,7 +29,7 @@ with suppress(Exception):
 
 class PlackettLuceRV(SymbolicRandomVariable):
     name = "plackett_luce"
-    extended_signature = "[rng],[size],(g,k),(),(),(m),(m),(),()->[rng],(m)"
+    extended_signature = "[rng],[size],(g,k),(),(m),(m),(),(),()->[rng],(m)"
     _print_name = ("PlackettLuce", "\\operatorname{PlackettLuce}")
 
     @classmethod
@@ -40,7 +40,7 @@ class PlackettLuceRV(SymbolicRandomVariable):
         if rv_size_is_none(size):
             size = implicit_size_from_params(*parameters, ndims_params=cls.ndims_params)
         inner_size = size.type()
-        log_weights, group, first_group, entrants = inner[:4]
+        log_weights, group, entrants, *_, first_group = inner
         entrants = _spread(entrants, inner_size)
         next_rng, noise = draw_gumbel((2, *entrants.shape), rng)
         orderings = _strongest_first(log_weights, group, first_group, entrants, noise[0], noise[1])
@@ -131,11 +131,11 @@ class PlackettLuce(pm.Discrete):
         parameters = [
             table,
             row,
-            first_row,
             entrants,
             tied,
             width if depth is None else depth,
             count,
+            first_row,
         ]
         kind = _UnknownTies if ties == "unknown" else cls
         return super(PlackettLuce, kind).dist([pt.as_tensor(p) for p in parameters], **kwargs)
@@ -185,14 +185,16 @@ class PlackettLuce(pm.Discrete):
         """For `pm.Model`: the labels of `algorithm`, `instance` and, with `by=`, `stratum`."""
         return coords_of(results, by)
 
-    def support_point(rv: Any, size: Any, *parameters: Any) -> Any:
+    def support_point(
+        rv: Any, size: Any, log_weights: Any, group: Any, entrants: Any, *_: Any
+    ) -> Any:
         """The strongest first."""
-        log_weights, group, first_group, entrants = parameters[:4]
+        first_group = _[-1]
         return _strongest_first(log_weights, group, first_group, _spread(entrants, size), 0.0, 0.0)
 
-    def logp(value: Any, *parameters: Any) -> Any:
+    def logp(value: Any, log_weights: Any, *parameters: Any) -> Any:
         """The log-probability; -inf for what is not an ordering of the entrants."""
-        return _logp("share", value, *parameters)
+        return _logp("share", value, log_weights, *parameters)
 
 
 class _UnknownTiesRV(PlackettLuceRV):
@@ -203,12 +205,12 @@ class _UnknownTies(PlackettLuce):
     rv_type = _UnknownTiesRV
     rv_op = _UnknownTiesRV.rv_op
 
-    def logp(value: Any, *parameters: Any) -> Any:
-        return _logp("unknown", value, *parameters)
+    def logp(value: Any, log_weights: Any, *parameters: Any) -> Any:
+        return _logp("unknown", value, log_weights, *parameters)
 
 
 def _logp(ties: Ties, value: Any, log_weights: Any, *parameters: Any) -> Any:
-    group, first_group, entrants, tied, depth, count = parameters
+    group, entrants, tied, depth, count, first_group = parameters
     per_row, per_place = [group, first_group, depth, count], [value, entrants, tied]
     batch: Any = None
     if not _one_per_row(per_row, per_place):
