@@ -132,3 +132,9 @@ def test_a_mean_with_one_slip_or_gap_is_a_summary(gap, read_text):
     table = TRUTH.assign(Core=TRUTH.mean(axis=1).round(4))
     table.iloc[3, 0 if gap else -1] = np.nan if gap else 0.9
     assert read_text(table.to_csv())[0].algorithms == tuple(METHODS)
+
+
+def test_a_suggestion_keeps_the_rows_that_are_ignored_already(read_text):
+    with pytest.raises(Question) as asked:
+        read_text(COUNTS.assign(cutoff=60).to_csv(), ignore="Toys")
+    assert asked.value.suggestion == {"ignore": ["Toys", "cutoff"]}

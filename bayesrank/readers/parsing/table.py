@@ -25,6 +25,7 @@ class Account:
     notes: list[str] = field(default_factory=list)
     in_sections: bool = False
     summary_rows: dict[str, int] = field(default_factory=dict)
+    ignored_rows: list[str] = field(default_factory=list)
 
     def guess(self, text: str, *, doubt: str = "") -> None:
         """Warn of a guess. One that could change the winner is a `doubt` about some subject."""

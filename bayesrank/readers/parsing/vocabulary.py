@@ -56,8 +56,8 @@ _ALGORITHM_NAME = re.compile(
     r"(ga|sa|de|ts|rf|abc|alg.?|clf) ?\d*|.* \d+b( .*)?|(.* )?(pso|aco|gwo|ils|vns|grasp|"
     r"cma ?es|nsga ?i*|moea ?d|svm|k ?nn|mlp|cnn|rnn|lstm|gru|gcn|gat|xgboost|lightgbm|catboost|"
     r"adaboost|random forest|resnet|vgg|densenet|vit|bert|roberta|gpt|llama|claude|gemini|qwen|"
-    r"mistral|dqn|ppo|sac|a2c|td3|cplex|gurobi|greedy|baseline|ours|proposed|random|chance|"
-    r"majority|human)([ \d].*)?"
+    r"mistral|dqn|ppo|sac|a2c|td3|cplex|gurobi|greedy|baseline|ours|proposed)([ \d].*)?|"
+    r"(random|chance|majority|human)( .*)?"
 )
 _UNIT = re.compile(r".*([(\[] ?(m?s|sec|min|h|k?g|[kmb]|[kmg]i?b|usd) ?[)\]]|/s\)?|\$[^$]*)", re.I)
 _WITH_RUN = re.compile(r"(.+?)[ _./-]+((?:run|seed|rep|repetition|fold|trial)[ _#=.-]*\d+)", re.I)

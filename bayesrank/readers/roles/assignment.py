@@ -100,7 +100,8 @@ class ColumnRoles:
     def adding(self, option: str, names: list[str], meaning: str = "") -> Choice:
         """The choice to add names to an option, beside those that it stands for already."""
         found = names_of(self[option]) if option in {"algorithm", "instance", "run"} else []
-        names = [*(found or getattr(self.options, option)), *names]
+        rows = self.table.account.ignored_rows if option == "ignore" else []
+        names = list(dict.fromkeys([*rows, *(found or getattr(self.options, option)), *names]))
         return Choice({option: names if len(names) > 1 else names[0]}, meaning)
 
 

@@ -206,5 +206,6 @@ def with_exceptions(table: SourceTable, options: Options) -> tuple[SourceTable, 
         if (gone := np.any(marked, axis=0)).all():
             raise InputError(f"`ignore=` leaves no row of '{table.name}'. Name fewer.")
         table = table.keep(~gone)
+        table.account.ignored_rows += dropped
         table.account.notes.append(f"The rows of {listing(dropped)} were ignored.")
     return table, replace(options, keep=keep, ignore=tuple(ignored))

@@ -30,7 +30,8 @@ def find_strays(
     if not plain.any():
         return []
     fractional = plain & is_fraction(lines).any(axis=1)
-    core = np.flatnonzero(fractional if fractional.sum() > 1 else plain)
+    enough = max(1, plain.sum() / 2) if kind == "instance" else 1
+    core = np.flatnonzero(fractional if fractional.sum() > enough else plain)
     core = core[:: -(-len(core) // _MOST_COMPARED)]
     numbers = {
         n: unlikeness(lines[n], lines[core[core != n]], kind)
@@ -38,14 +39,16 @@ def find_strays(
         if names[n] not in plan.options.keep
         and (points > 0 or (points == 0 and len(names) > 2 and min(n, len(names) - 1 - n) < _EDGE))
     }
-    higher = plan.options.higher_is_better
-    for n in {core[0], core[-1], 0, len(names) - 1} & numbers.keys():
+    higher, leaders = plan.options.higher_is_better, []
+    for n in (n for n in numbers if not core[0] < n < core[-1]):
         others = lines[core[core != n]]
-        # Alone, being out of step counts only against a line that decides the winner.
-        if numbers[n] < 2 and (n == 0 or lines[n].any()) and _out_of_step(lines[n], others, kind):
-            suspect = suspicion[n] or (numbers[n] and np.ptp(lines[n]))
-            decides = higher is not None and _changes_winner([*others, lines[n]], kind, higher)
-            numbers[n] = 2 if suspect or decides else numbers[n]
+        # An algorithm may go its own way, unless it wins by that. Ours may be perfect, though.
+        leads = ((lines[n] > others) if higher else (lines[n] < others)).all(axis=0).mean() > 0.6
+        if leads and higher is not None and kind == "algorithm" and (n < core[0] or lines[n].any()):
+            leaders.append(n)
+        suspect = suspicion[n] or n in leaders or (numbers[n] and kind == "instance")
+        if suspect and numbers[n] < 2 and _out_of_step(lines[n], others, kind):
+            numbers[n] = 1 if suspicion[n] else 2
     marked = [n for n in numbers if suspicion[n] + numbers[n] > 0]
     clear = [n for n in core.tolist() if n not in marked] or core.tolist()
     found: dict[str, list[int]] = {v: [] for v in ("score", "stray", "kept", "dropped", "open")}
@@ -55,6 +58,8 @@ def find_strays(
         if verdict in {"dropped", "odd"}:
             changes = _changes_winner([*others, lines[n]], kind, higher)
             verdict = "open" if changes else verdict.replace("odd", "kept")
+        if verdict == "score" and n in leaders and numbers[n] > 1:
+            verdict = "open"
         found[verdict].append(n)
     if unsure := [names[n] for n in found["open"]]:
         raise question(
@@ -106,8 +111,10 @@ def _verdict(
         alien = not _lies_among(values, others, None) or _scale_range(others) > 30
         odd = kind == "instance" and not follows and (alien or _in_step(others) > 0.4)
         return "open" if side and (whole or odd or mean) else "kept"
-    if suspicion + numbers < 2 or not side:
-        return "odd" if suspicion + numbers == 2 and whole else "score"
+    if suspicion + numbers < 2 or not (side or whole):
+        return "score"
+    if not side and (kind == "algorithm" or numbers < 2):
+        return "odd"
     if suspicion:
         return "dropped"
     could_count = other_kind and len(np.unique(values)) > 1 and not (values < 0).any()
@@ -155,7 +162,7 @@ def suspicions(names: Sequence[str], kind: str) -> list[int]:
 def unlikeness(values: Floats, others: Floats, kind: str) -> int:
     """Points against the numbers. Algorithms meet place by place, and instances as a whole."""
     known = np.isfinite(values) & np.isfinite(others).any(axis=0)
-    if not values[known].any():
+    if not values[known].any() or known.sum() < min(len(values), 3):
         return 0
     values, others = values[known], np.where(np.isfinite(others), others, np.nan)[:, known]
     axis = 0 if kind == "algorithm" else None
@@ -188,7 +195,7 @@ def unlikeness(values: Floats, others: Floats, kind: str) -> int:
     if kind != "algorithm" and _scale_range(others) > 30:
         return int(other_kind)
     if other_kind and beyond:
-        return 1 + varied * (int(np.median(factor) > 1.3) + (axis is None and factor.min() > 10))
+        return 1 + (varied and np.median(factor) > 1.3)
     if kind != "algorithm":
         return int(np.median(factor) > 2) + int(tight and len(others) > 2 and np.median(factor) > 3)
     far = np.mean(factor > np.fmax(3, high / low)) > 0.7
@@ -200,7 +207,7 @@ def unlikeness(values: Floats, others: Floats, kind: str) -> int:
 
 def _out_of_step(values: Floats, others: Floats, kind: str) -> bool:
     """Whether it keeps out of an order that the others share. An instance on their scale may."""
-    if len(values) < 5 or len(others) < 3:
+    if np.isfinite(values).sum() < 5 or len(others) < 3:
         return False
     on_scale = _lies_among(values, others, None)
     if kind == "instance" and (on_scale or _scale_range(others) > 30):
