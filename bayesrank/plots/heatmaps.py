@@ -86,7 +86,7 @@ def draw_probabilities(sheet: Sheet, values: Floats, top: float, height: float) 
     """A grid with the numbers in its cells, or else with a scale beside it."""
     mesh = draw_grid(sheet.ax, values, top)
     if not _write_cells(sheet, values, _probabilities(values), top, height / len(values)):
-        _add_scale(sheet, mesh, height, beyond=top < values.max())
+        _add_scale(sheet, mesh, height, beyond=bool(top < values.max()))
 
 
 def draw_grid(ax: Axes, values: Floats, top: float) -> QuadMesh:

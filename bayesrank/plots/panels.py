@@ -242,7 +242,7 @@ def _place_of(ax: Axes) -> tuple[float, float]:
     if (own := ax.get_subplotspec()) is None:
         return float(ax.get_position().intervalx.mean()), float(ax.get_position().width)
     cell = own.get_topmost_subplotspec()
-    edges = np.cumsum([0, *cell.get_gridspec().get_width_ratios()])
+    edges = np.cumsum([0, *np.ravel(cell.get_gridspec().get_width_ratios())])
     left, right = edges[[cell.colspan.start, cell.colspan.stop]] / edges[-1]
     # A cell of a nested grid has its part of the outermost one.
     box, outer = (spec.get_position(root_figure(ax)) for spec in (own, cell))

@@ -29,7 +29,7 @@ def fit_models(
         return results, None
     if options.get("model", BOTH_MODELS) != BOTH_MODELS:
         return fit(results, progress=progress, **options), None
-    plain = options | {"model": "plackett-luce", "rng": fix_seed(options.get("rng"))}
+    plain: Keywords = options | {"model": "plackett-luce", "rng": fix_seed(options.get("rng"))}
     evidence = checked_evidence(results, plain)
     if not has_later_places(evidence.rankings):
         return fit(results, progress=progress, **plain), None

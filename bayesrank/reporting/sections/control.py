@@ -72,7 +72,7 @@ def blocks(study: DataFindings, findings: Findings, control: str) -> Iterator[Bl
     pairs = findings.pairs.loc[control]
     if findings.observed:
         table = _table(study, findings, control, pairs)
-        pointer = [] if table.fold else [table, "gives each pair."]
+        pointer = () if table.fold else (table, "gives each pair.")
         yield paragraph(
             _head_to_head(findings, control, pairs), classical.verdict(findings), *pointer
         )

@@ -82,7 +82,8 @@ def _distributions(study: DataFindings, findings: Findings | None) -> Iterator[B
 def _boxplots(study: DataFindings, findings: Findings | None) -> Iterator[Block]:
     results, normalised = study.results, study.normalised
     names, cut = leading(findings.summary.index if findings else results.algorithms, MOST_ROWS)
-    boxplots = partial(plots.scores, algorithms=names, highlight=findings and findings.control)
+    own = findings.control if findings else None
+    boxplots = partial(plots.scores, algorithms=names, highlight=own)
     # A paper gets one figure, and a logarithmic scale needs no reference values.
     log = study.logarithmic
     if results.higher_is_better is not None:
