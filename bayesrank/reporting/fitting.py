@@ -33,6 +33,7 @@ def fit_models(
     evidence = checked_evidence(results, plain)
     if not has_later_places(evidence.rankings):
         return fit(results, progress=progress, **plain), None
-    first = fit(results, progress=part_of(progress, 0, 0.7), **plain | {"model": "two-stage"})
+    two_stage: Keywords = plain | {"model": "two-stage"}
+    first = fit(results, progress=part_of(progress, 0, 0.7), **two_stage)
     # Its warnings are not issued: the report says where this fit parts from the wins.
     return first, fit_evidence(evidence, progress=part_of(progress, 0.7, 1))
