@@ -1,6 +1,7 @@
 """`bayesrank magnitude`: are the differences large enough to matter?"""
 
 import argparse
+from typing import Any
 
 from bayesrank._core.errors import InputError
 from bayesrank.cli.flags import add_choice, add_level, add_options, add_seed, values_of
@@ -60,7 +61,7 @@ def run(arguments: argparse.Namespace) -> None:
     results = normalised(read_results(arguments), arguments)
     folds = values_of(arguments, ["folds", "test_share"])
     by_fold = on_one_data_set(results) or any(value is not None for value in folds.values())
-    test = arguments.test or ("correlated-t" if by_fold else "mean")
+    test: Any = arguments.test or ("correlated-t" if by_fold else "mean")
     wanted = arguments.table or ("pairs" if arguments.format in MACHINE_FORMATS else None)
     if wanted == "means" and test != "mean":
         raise InputError(f"The {test} test gives no table of means. Leave out --table.")

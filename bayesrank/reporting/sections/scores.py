@@ -71,7 +71,9 @@ def _distributions(study: DataFindings, findings: Findings | None) -> Iterator[B
     repeated = any(table and table.in_paper for table in (by_instance, by_stratum))
     repeated |= study.normalised is not None
     fold = "Descriptive statistics" if len(results.algorithms) > _MOST_UNFOLDED else ""
-    render = partial(tables.scores, results, highlight=own, **study.treatment)
+    # Quartiles have no weighted form, and the caption says that each unit counts once.
+    unweighted = study.treatment | {"instance_weights": None}
+    render = partial(tables.scores, results, highlight=own, **unweighted)
     yield ReportTable(
         name="scores", render=render, fold=fold, extra=repeated, shows="descriptive statistics"
     )
