@@ -135,10 +135,11 @@ def _substitution(graph: Any, model: Model, part: Part) -> Substitution:
     else:
         if is_wide(part, len(model.algorithms)):  # rotated axes would ignore a common shift
             centre = centre - (curvature * centre).sum(-1, keepdims=True) / _total(curvature)
-        pull = pull - curvature * (axes * centre[:, None]).sum(axis=-1)
+        pull = pull - curvature * (axes @ centre[:, :, None])[:, :, 0]
     shrinkage = 1 / (1 + curvature * tau**2)
     mean = pull * tau * shrinkage
-    z = (axes * (mean + pt.sqrt(shrinkage) * standard)[:, :, None]).sum(axis=1)
+    # As a sum of products, its gradient would be rewritten into many operations of the axes' size.
+    z = ((mean + pt.sqrt(shrinkage) * standard)[:, None] @ axes)[:, 0]
     z = z if variable.ndim == 2 else z[0]
     if not part.scale:
         z, shrinkage = z * sigma, shrinkage * sigma**2
