@@ -20,8 +20,13 @@ def all_met(rankings: Rankings, ranked: Ints) -> bool:
     return bool(np.isin(rankings.n_entrants, (1, len(ranked))).all())
 
 
-def win_rates(rankings: Rankings, ranked: Ints, rng: np.random.Generator) -> tuple[Floats, Floats]:
-    """The win rates of the `ranked` algorithms, which meetings must link, and their joint draws."""
+def win_rates(
+    rankings: Rankings, ranked: Ints, rng: np.random.Generator
+) -> tuple[Floats, Floats, Means | None]:
+    """The win rates of the `ranked` algorithms, which meetings must link, and their joint draws.
+
+    Where all met, also the units' values that they are the means of.
+    """
     to_units, copies = unit_weights(rankings, rankings.n_entrants > 1)
     present, n_rivals = rankings.order != ABSENT, np.maximum(rankings.n_entrants - 1, 1)
 
@@ -33,7 +38,7 @@ def win_rates(rankings: Rankings, ranked: Ints, rng: np.random.Generator) -> tup
     ends = np.outer([0, 1], np.ones(len(ranked)))
     if all_met(rankings, ranked):
         means = Means(to_units @ beaten, to_units.sum(axis=1)[:, None], copies)
-        return means.observed, means.padded(ends).draws(rng).clip(0, 1)
+        return means.observed, means.padded(ends).draws(rng).clip(0, 1), means
 
     entered = table(np.ones(present.shape))
     if rankings.unit == "family":
@@ -53,7 +58,7 @@ def win_rates(rankings: Rankings, ranked: Ints, rng: np.random.Generator) -> tup
     slopes = _laplacian(beats * beats.T) / (len(ranked) - 1)
     steps = (drawn * (met.sum(axis=1) + prior)) @ np.linalg.solve(information, slopes)
     rates = (beats.sum(axis=1) - 0.5) / (len(ranked) - 1)
-    return rates, (rates + steps).clip(0, 1)
+    return rates, (rates + steps).clip(0, 1), None
 
 
 def _evened(to_units: sparse.csr_array, entered: sparse.csr_array) -> sparse.csr_array:

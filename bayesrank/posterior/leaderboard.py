@@ -12,7 +12,7 @@ from bayesrank._core.formatting import format_percent, mark
 from bayesrank._core.validation import check_choice, check_probability
 from bayesrank.data.reading import holds_battles
 from bayesrank.data.selection import positions_of
-from bayesrank.data.units.bootstrap import contrast_draws
+from bayesrank.data.units.bootstrap import Means, contrast_draws
 from bayesrank.data.units.folds import overlap_note, units_are_folds
 from bayesrank.posterior import field, observed, standings
 from bayesrank.posterior.checks.connectivity import groups_that_never_meet
@@ -42,7 +42,7 @@ def leaderboard(state: FitState, level: float, simultaneous: bool, rank_by: Rank
     seeds = np.random.SeedSequence(state.evidence.settings.fixed_seed)
     for_rates, for_means, for_leads = map(np.random.default_rng, seeds.spawn(3))
     ranked, names = _ranked(state), algorithm_index(state)
-    values, draws = field.win_rates(state.rankings, ranked, for_rates)
+    values, draws, means = field.win_rates(state.rankings, ranked, for_rates)
     ends = np.quantile(draws, [(1 - level) / 2, (1 + level) / 2], axis=0)
     frame = _estimates("win_rate", values, ends, names[ranked])
     scores = mean_scores(state, ranked) if has_scores(state) else None
@@ -50,9 +50,10 @@ def leaderboard(state: FitState, level: float, simultaneous: bool, rank_by: Rank
         ends = scores.interval(level, for_means)
         frame = frame.join(_estimates("mean", scores.means.observed, ends, names[scores.columns]))
     if rank_by == "mean":
-        values, draws = _merits(state, scores, ranked, for_leads)
+        values, draws, means = _merits(state, scores, ranked, for_leads)
     rank = 1 + standings.ahead(values).sum(axis=0)
-    best, worst = standings.rank_ends(values, draws, level, simultaneous)
+    testable = True if means is None else standings.differ_enough(means, level)
+    best, worst = standings.rank_ends(values, draws, level, simultaneous, testable)
     places = {"rank": rank, "rank_low": best, "rank_high": worst}
     n_units = observed.whole_if_possible(observed.n_units(state.rankings))[ranked]
     frame = pd.DataFrame(places | {"tier": standings.tiers(rank, best)}, frame.index).join(frame)
@@ -89,7 +90,7 @@ def _estimates(name: str, values: Floats, ends: Floats, index: pd.Index) -> pd.D
 
 def _merits(
     state: FitState, scores: MeanScores | None, ranked: Ints, rng: np.random.Generator
-) -> tuple[Floats, Floats]:
+) -> tuple[Floats, Floats, Means]:
     """The mean scores, turned so that more is better, and draws whose differences are theirs."""
     if scores is None or len(scores.columns) < len(ranked) or scores.means.sizes.shape[1] > 1:
         raise InputError(
@@ -100,7 +101,7 @@ def _merits(
     means, sign = scores.means, 1 if state.evidence.results.higher_is_better else -1
     weight, step = np.ravel(means.sizes), float(scores.binary)
     draws = contrast_draws(np.asarray(means.totals / means.sizes), means.copies, weight, step, rng)
-    return sign * means.observed, sign * draws
+    return sign * means.observed, sign * draws, means
 
 
 def _caption(state: FitState, ranked: Ints, level: float, together: bool, rank_by: RankBy) -> str:

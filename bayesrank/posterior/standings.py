@@ -1,9 +1,11 @@
 """Ranks, their intervals and tiers, from joint draws of anything of which more is better."""
 
 import numpy as np
+from scipy import sparse
 
 from bayesrank._core.arrays import Bools, Floats, Ints
 from bayesrank.data.tie_rule import RELATIVE_PRECISION
+from bayesrank.data.units.bootstrap import Means
 
 
 def ahead(values: Floats) -> Bools:
@@ -12,7 +14,20 @@ def ahead(values: Floats) -> Bools:
     return np.asarray(values[:, None] - values > RELATIVE_PRECISION * size)
 
 
-def rank_ends(values: Floats, draws: Floats, level: float, simultaneous: bool) -> tuple[Ints, Ints]:
+def differ_enough(means: Means, level: float) -> Bools:
+    """Which pairs differ on so many units that a sweep of them all would be significant.
+
+    The bootstrap knows only the differences that it saw, and would be sure of a lead of 3 to 0.
+    """
+    table = means.totals.toarray() if sparse.issparse(means.totals) else means.totals
+    columns = np.ascontiguousarray(table.T)
+    n_differing = np.array([(columns != own) @ means.copies for own in columns])
+    return np.asarray(2 * 0.5**n_differing <= 1 - level)
+
+
+def rank_ends(
+    values: Floats, draws: Floats, level: float, simultaneous: bool, testable: Bools | bool = True
+) -> tuple[Ints, Ints]:
     """The best and the worst rank: one past those surely ahead, and one short of those behind.
 
     A lead is sure if it exceeds a band that holds all of an algorithm's differences from the
@@ -34,7 +49,7 @@ def rank_ends(values: Floats, draws: Floats, level: float, simultaneous: bool) -
     bounds = np.quantile(largest, (1 + level) / 2, axis=-1, keepdims=True)
     if simultaneous:
         bounds = np.maximum(bounds, np.quantile(largest.max(axis=(0, 1)), level))
-    before = ahead(values)
+    before = ahead(values) & testable
     n_ahead, n_behind = (-leads > bounds[0]) & before.T, (leads > bounds[1]) & before
     return 1 + n_ahead.sum(axis=1), k - n_behind.sum(axis=1)
 

@@ -114,7 +114,7 @@ def test_tiers_follow_clear_gaps_and_equals_share_a_rank(fit_of):
     assert tiers(np.array([1, 2, 2, 4]), np.array([1, 2, 1, 2])).tolist() == [1, 1, 1, 2]
 
 
-@pytest.mark.parametrize(("wins", "losses"), [(2, 0), (5, 0), (7, 2), (9, 1), (30, 20)])
+@pytest.mark.parametrize(("wins", "losses"), [(2, 0), (3, 0), (6, 0), (7, 2), (9, 1), (30, 20)])
 def test_of_two_a_lead_is_sure_about_where_jeffreys_interval_clears_a_half(fit_of, wins, losses):
     fit = fit_of({"A": [1] * wins + [-1] * losses, "B": [0] * (wins + losses)})
     sure = stats.beta(wins + 0.5, losses + 0.5).ppf(0.025) > 0.5
@@ -186,3 +186,12 @@ def test_groups_that_never_meet_have_no_common_leaderboard(fit_of):
 def test_bad_options_are_named(fit_of, option):
     with pytest.raises(br.InputError, match=next(iter(option))):
         fit_of(table(5, [0, 1])).leaderboard(**option)
+
+
+@pytest.mark.parametrize("rank_by", ["win_rate", "mean"])
+@pytest.mark.parametrize("n_ties", [0, 200])
+@pytest.mark.parametrize("n_wins", [3, 5, 12])
+def test_a_sweep_is_sure_only_where_the_sign_test_agrees(fit_of, n_wins, n_ties, rank_by):
+    items = pd.DataFrame([(1, 0)] * n_wins + [(1, 1)] * n_ties, columns=["Larch", "Rowan"])
+    board = fit_of(items).leaderboard(rank_by=rank_by)
+    assert (board.loc["Larch", "rank_high"] == 1) == (stats.binomtest(0, n_wins).pvalue < 0.05)

@@ -26,7 +26,9 @@ def fit_of(fitted):
 def test_it_gives_the_headline_the_first_paragraph_and_the_first_section(fit_of, composed, text_of):
     fit = fit_of(3)
     document, board = composed(fit), fit.leaderboard()
-    assert document.headline == "No clear leader: 3 of the 20 algorithms could be first"
+    assert document.headline == (
+        f"“{board.index[0]}” ranks highest, but 2 of the other 19 algorithms could be first"
+    )
     assert document.sections[0].name == document.figures[0].name == "leaderboard"
     opening, (first, second, third) = text_of(document.answer[:1]), board.index[:3]
     assert opening.startswith(f"“{first}” has the highest win rate")

@@ -39,6 +39,9 @@ def claim(findings: Findings, scope: str) -> str:
         rank, low, high = board.loc[[own], ["rank", "rank_low", "rank_high"]].iloc[0]
         reach = f" ({_interval(findings)} {low} to {high})" * bool(low < high)
         return f"{own} has rank {rank} of {len(board):,}{reach}{scope}{caveat}"
+    if n_first < len(board) and (board["rank"] == 1).sum() == 1:
+        rivals = f"{n_first - 1:,} of the other {len(board) - 1:,} algorithms could be first"
+        return f"{board.index[0]} ranks highest{scope}, but {rivals}{caveat}"
     some = "any" if n_first == len(board) else f"{n_first:,}"
     return f"No clear leader{scope}: {some} of the {len(board):,} algorithms could be first{caveat}"
 
