@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 import pandas as pd
 
 from bayesrank._core.formatting import counted, format_frame, format_percent
+from bayesrank.data.reading import holds_battles
 from bayesrank.models.settings import Settings
 from bayesrank.posterior import observed
 from bayesrank.posterior.estimate import IntervalKind, check_interval, interval_text
@@ -111,7 +112,8 @@ def evidence_text(state: FitState) -> str:
     if not state.covered.any():
         return ""
     n_instances = state.evidence.results.data["count"].values[state.covered].sum()
-    instances = counted(n_instances, "instance")
+    battles = holds_battles(state.evidence.results.reading)
+    instances = counted(n_instances, "battle" if battles else "instance")
     if state.rankings.unit == "run":
         return f" in {counted(state.rankings.unit_count.sum(), 'run')} on {instances}"
     settings, units = state.evidence.settings, state.evidence.units
@@ -121,7 +123,7 @@ def evidence_text(state: FitState) -> str:
     if units.weighted:
         size = counted(round(units.portion[state.covered].sum(), 1), units.kind)
         instances += f", with {weights_text(settings)} that leave an effective size of {size}"
-    return f" on {instances}"
+    return f" {'in' if battles else 'on'} {instances}"
 
 
 def weights_text(settings: Settings) -> str:

@@ -108,8 +108,6 @@ def _caption(state: FitState, ranked: Ints, level: float, together: bool, rank_b
     results, settings = state.evidence.results, state.evidence.settings
     battles, part = holds_battles(results.reading), state.focus.label
     evidence = evidence_text(state)
-    if battles:
-        evidence = evidence.replace(" on ", " in ", 1).replace(" instance", " battle", 1)
     sentences = [
         f"Leaderboard of {len(ranked):,} algorithms{evidence}{f' with {part}' * bool(part)}"
         f"{f'; {results.direction}' * (not battles)}.",
