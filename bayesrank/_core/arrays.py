@@ -38,7 +38,7 @@ def as_floats(values: object) -> Floats:
         values = values.to_numpy({"f": kind, "O": object}.get(kind.kind, float), na_value=np.nan)
     if isinstance(values, list | tuple) and not {*map(type, values)} <= {float, int, np.float64}:
         return np.array([as_floats(value) for value in values])
-    array = np.ma.asarray(values)
+    array: Any = np.ma.asarray(values)
     if array.dtype == object and array.ndim:
         array = np.ma.array(as_floats(array.tolist()))
     elif array.dtype == np.float32:

@@ -111,7 +111,7 @@ class Surface:
         for position, (x, prior) in enumerate(zip(point, priors, strict=True)):
             stages = zip(self._loadings[position], by_stage, strict=True)
             slope = sum(loading * (self._transposed[position] @ own) for loading, own in stages)
-            slope = self._model.transposed(self._model.parts[position], slope)
+            slope = self._model.transposed(self._model.parts[position], np.asarray(slope))
             if _is_dirichlet(self._model.parts[position]):
                 value += (prior * x).sum()
                 slopes.append(slope + prior - prior.sum(axis=1, keepdims=True) * np.exp(x))

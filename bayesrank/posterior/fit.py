@@ -1,7 +1,7 @@
 """`Fit`: the answers of a fitted model."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from types import MappingProxyType
 from typing import Any
@@ -28,7 +28,7 @@ from bayesrank.posterior.checks.sensitivity import Prior, prior_sensitivity
 from bayesrank.posterior.containers import arviz_container
 from bayesrank.posterior.diagnostics import Diagnostics, convergence_warnings, diagnose
 from bayesrank.posterior.effects import Effects, effects
-from bayesrank.posterior.estimate import Estimate, IntervalKind, check_interval, estimate_of
+from bayesrank.posterior.estimate import Estimate, IntervalKind, estimate_of
 from bayesrank.posterior.idata import basic_groups, predictive_groups
 from bayesrank.posterior.leaderboard import RankBy, leaderboard
 from bayesrank.posterior.own import state_from_idata
@@ -48,7 +48,7 @@ class Fit:
 
     def __init__(self, state: FitState) -> None:
         self._state = state
-        self._pair_tables: dict[tuple[float, str], pd.DataFrame] = {}
+        self._last_tables: dict[object, tuple[str, pd.DataFrame]] = {}
 
     @classmethod
     def from_idata(cls, idata: object, results: Results, **options: object) -> "Fit":
@@ -250,10 +250,7 @@ class Fit:
             - `win_rate`: the observed share of wins, with a tie as half. Its equal-tailed interval,
               `win_low` to `win_high`, owes nothing to the model.
         """
-        check_interval(level, interval)
-        if (key := (level, interval)) not in self._pair_tables:  # a report asks four times
-            self._pair_tables = {key: frames.pairwise_frame(self._state, self.diagnostics, *key)}
-        return self._pair_tables[key].copy()
+        return self._table(frames.pairwise_frame, level, interval)
 
     def prob_order(
         self,
@@ -431,7 +428,7 @@ class Fit:
         level, interval
             As in `summary`.
         """
-        return groups.per_stratum(self._state, self.diagnostics, level, interval, by)
+        return self._table(groups.per_stratum, level, interval, by)
 
     def curve(
         self,
@@ -604,6 +601,14 @@ class Fit:
 
     def _counted_series(self, shares: Floats, name: str) -> pd.Series:
         return self._series(shares, name, frames.share_error(shares, self.diagnostics).max())
+
+    def _table(self, query: Callable[..., pd.DataFrame], *options: object) -> pd.DataFrame:
+        """A costly table. The last of each kind is kept, since text and figures all ask for it."""
+        asked, table = self._last_tables.get(query, (None, None))
+        if table is None or asked != repr(options):
+            table = query(self._state, self.diagnostics, *options)
+            self._last_tables[query] = repr(options), table
+        return table.copy()
 
     def _positions(self, algorithms: str | Iterable[str]) -> list[int]:
         positions = positions_of(algorithms, self.algorithms, "algorithm")

@@ -12,7 +12,7 @@ from bayesrank._core.formatting import mark
 from bayesrank.data.units.bootstrap import DRAWS
 from bayesrank.posterior import model_free, observed, strength
 from bayesrank.posterior.diagnostics import Diagnostics
-from bayesrank.posterior.estimate import IntervalKind, credible_interval, describe
+from bayesrank.posterior.estimate import IntervalKind, check_interval, credible_interval, describe
 from bayesrank.posterior.mixture import Mixture
 from bayesrank.posterior.state import FitState
 
@@ -108,6 +108,7 @@ def pairwise_frame(
     state: FitState, diagnostics: Diagnostics, level: float, interval: IntervalKind
 ) -> pd.DataFrame:
     """See `Fit.pairwise`."""
+    check_interval(level, interval)
     beats, sd, low, high = _beat_matrices(state.mixture, level, interval)
     stronger = strength.prob_stronger(joined_draws(state))
     wins, ties = observed.wins_and_ties(state.rankings)

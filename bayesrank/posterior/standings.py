@@ -1,7 +1,6 @@
 """Ranks, their intervals and tiers, from joint draws of anything of which more is better."""
 
 import numpy as np
-from scipy import sparse
 
 from bayesrank._core.arrays import Bools, Floats, Ints
 from bayesrank.data.tie_rule import RELATIVE_PRECISION
@@ -19,7 +18,7 @@ def differ_enough(means: Means, level: float) -> Bools:
 
     The bootstrap knows only the differences that it saw, and would be sure of a lead of 3 to 0.
     """
-    table = means.totals.toarray() if sparse.issparse(means.totals) else means.totals
+    table = means.totals if isinstance(means.totals, np.ndarray) else means.totals.toarray()
     columns = np.ascontiguousarray(table.T)
     n_differing = np.array([(columns != own) @ means.copies for own in columns])
     return np.asarray(2 * 0.5**n_differing <= 1 - level)

@@ -341,17 +341,19 @@ class Findings:
 
     @cached_property
     def margins(self) -> Margins | InputError | None:
-        """The best mean against the others, if there is a rope or those are folds."""
+        """With a rope, the control or the best mean against the others; on folds, the latter."""
         rope, results, settings = self.rope, self.fit.results, self.fit.settings
         if rope is None or not self.observed:
             return None if isinstance(self.on_folds, InputError) else self.on_folds
         if self.on_folds is not None:
-            return or_refusal(lambda: margins_on_folds(results, rope, self.folds))
+            return or_refusal(lambda: margins_on_folds(results, rope, self.folds, self.control))
         options = options_of(state_of(self.fit).evidence)
         units = {name: options[name] for name in ("missing", "families", "instance_weights")}
         units["combine_runs"] = "median" if settings.combine_runs == "median" else "mean"
         seed = settings.fixed_seed
-        return or_refusal(lambda: margins_on_instances(results, rope, self.level, seed, **units))
+        return or_refusal(
+            lambda: margins_on_instances(results, rope, self.level, seed, self.control, **units)
+        )
 
     @cached_property
     def comparison(self) -> Comparison | InputError:

@@ -1,6 +1,7 @@
 """The likelihood of each ordering as a PyTensor Op."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pytensor.tensor as pt
@@ -35,8 +36,9 @@ class OrderingLogp(DifferentiableOp):
     def perform(
         self, node: Apply, inputs: Sequence[np.ndarray], outputs: list[list[object]]
     ) -> None:
-        arrays = (np.array(array, order="C") for array in inputs)
-        outputs[0][0], outputs[1][0] = ordering_terms(*arrays, self.ties == "unknown" or None)
+        arguments: list[Any] = [np.array(array, order="C") for array in inputs]
+        arguments.append(self.ties == "unknown" or None)
+        outputs[0][0], outputs[1][0] = ordering_terms(*arguments)
 
     def connection_pattern(self, node: Apply) -> list[list[bool]]:
         return [[position == 0] * 2 for position in range(len(node.inputs))]

@@ -67,3 +67,12 @@ def test_a_rope_adds_the_test_of_the_mean(fitted, composed, text_of):
     test = br.magnitude.mean_test(fit.results, rope=0.15, draws=10_000, rng=fit.settings.seed)
     assert f"by more than 0.15 with probability {test.prob_better:.3f}" in text_of(document.answer)
     assert any(isinstance(block, Figure) for block in section.blocks)
+
+
+def test_with_a_control_the_margins_are_its_own(fitted, composed, text_of):
+    fit = fitted(pd.DataFrame({"x": [1] * 100, "y": [1] * 60 + [0] * 40}), **UP)
+    document = composed(fit, rope=0.15, control="y")
+    (section,) = (section for section in document.sections if section.name == "margins")
+    text = text_of(section.blocks)
+    assert "y is worse than x" in text
+    assert "has the best" not in text

@@ -9,7 +9,7 @@ from pytensor.tensor.special import log_softmax, softmax
 
 from bayesrank.sampling.native.callbacks import evaluator
 from bayesrank.sampling.native.sampler import target_of
-from bayesrank.sampling.native.tape import Cells, Tape
+from bayesrank.sampling.native.tape import MemoryCells, Tape
 from bayesrank.sampling.native.tracing import UnknownOperation, trace
 from bayesrank.sampling.problem import Problem, Tuning
 
@@ -50,7 +50,9 @@ def test_values_and_gradients_are_pytensors(name):
     value = EXPRESSIONS[name](x)
     outputs = [value, pytensor.grad((value**2).sum(), x)]
     tape = Tape(point.size)
-    [program] = tape.programs(trace(tape, outputs, {x: Cells(tape.inputs.addresses.reshape(3, 4))}))
+    [program] = tape.programs(
+        trace(tape, outputs, {x: MemoryCells(tape.inputs.addresses.reshape(3, 4))})
+    )
     with np.errstate(all="ignore"):
         expected = pytensor.function([x], outputs)(point)
     assert evaluator(program, point.size)(point.ravel()) == pytest.approx(

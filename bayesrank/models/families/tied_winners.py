@@ -18,7 +18,7 @@ def tied_winners(chance: Floats, later: Floats, tied: Bools) -> Floats:
     shares = tied * np.maximum(chance, 1e-300)
     rest = ~tied & (chance > 0)
     rows = np.flatnonzero((tied.sum(axis=1) > 1) & rest.any(axis=1))
-    width = tied.sum(axis=1).max()
+    width = int(tied.sum(axis=1).max())
     for span in spans(len(rows), len(_LOG_TIMES) * width):
         row = rows[span]
         rates = later[row, :width] - logsumexp(later[row], axis=1, b=rest[row], keepdims=True)

@@ -44,7 +44,7 @@ def posterior_worth(state: FitState, rng: np.random.Generator) -> float:
         slope = -mean * (mean[first] - mean[second])
         slope[[first, second]] += mean[first], -mean[second]
         sample = _sampled(lineups, n_rankings, rng)
-        order = sample.simulate(Family(), np.log(mean)[None, None], rng)
+        order = sample.simulate(Family(), np.log(mean)[None, None], rng).astype(np.int32)
         simulated = replace(telling, order=order, tied=sample.tied, n_finished=sample.n_placed)
         direction = np.linalg.lstsq(_information(np.log(mean), simulated), slope, rcond=1e-9)[0]
         spread = slope @ direction / _left_by_ties(np.log(mean), simulated, direction)

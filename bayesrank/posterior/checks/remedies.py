@@ -43,7 +43,8 @@ class Diagnosis:
         if not any(blame.any() for blame in blames):
             return None
         way = max(range(len(blames)), key=lambda way: blames[way].max())
-        return way, *divmod(int(blames[way].argmax()), blames[way].shape[1])
+        part, algorithm = divmod(int(blames[way].argmax()), blames[way].shape[1])
+        return way, part, algorithm
 
     @property
     def finding(self) -> Note:

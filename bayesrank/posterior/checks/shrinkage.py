@@ -94,7 +94,7 @@ def pull_warning(pull: Pull | None) -> ModelWarning | None:
 
 
 def _is_symmetric(state: FitState) -> bool:
-    return len(set(state.evidence.settings.prior)) == 1
+    return len(set(state.evidence.settings.prior or ())) == 1
 
 
 def _largest_gain(state: FitState, weight: Floats) -> float:

@@ -72,7 +72,8 @@ def rankings_as_trials(state: FitState) -> Rankings:
     rankings = rankings.take(rankings.informative & (rankings.count > 0))
     if rankings.unit != "run" or not len(count := rankings.count):
         return rankings
-    unit, copies = np.arange(len(count)), count
+    unit: Ints = np.arange(len(count))
+    copies = count
     if len(evidence.results.instances) > 1 and not evidence.model.by_instance:
         unit, copies = rankings.instance_index, evidence.results.data["count"].values
         runs = np.bincount(unit, count, len(copies)) / copies

@@ -114,19 +114,17 @@ def _counts(
     absorbed = np.minimum(moments[0].var(axis=0) / np.maximum(variance, 1e-100), _MOST_ABSORBED)
     step = (1 - absorbed) * (step + np.maximum(1 - step, 0) * absorbed)
     mean = np.clip(moments[0].mean(axis=0) + observed - wins, 0, trials)
-    trials, observed, mean, variance, step = (
-        values.reshape(-1, k) for values in (trials, observed, mean, variance * step, step)
-    )
-    return SuccessCounts(
-        trials=trials, observed=observed, tested=observed, mean=mean, variance=variance, step=step
-    )
+    counts = {"trials": trials, "observed": observed, "tested": observed}
+    counts |= {"mean": mean, "variance": variance * step, "step": step}
+    return SuccessCounts(**{name: values.reshape(-1, k) for name, values in counts.items()})
 
 
 def _divisions(state: FitState, seen: Ints) -> list[tuple[list[str], Ints]]:
     """The parts' labels and each group's part: the whole, the strata, the covariates' ranges."""
     groups, model = state.mixture.groups, state.model
     strata, term = model.find(StrataTerm), model.find(CovariatesTerm)
-    found, columns = [([""], np.zeros(len(groups), dtype=int))], {}
+    found = [([""], np.zeros(len(groups), dtype=int))]
+    columns: dict[str, Floats] = {}
 
     def label(members: Bools) -> str:
         words = [strata.labels[groups.columns[STRATUM][members][0]]] if strata else []

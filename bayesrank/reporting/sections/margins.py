@@ -30,7 +30,7 @@ _MOST_UNFOLDED = 12
 
 
 def verdict(findings: Findings) -> str:
-    """How the best mean stands against its closest rival."""
+    """How the control or the best mean stands against its strongest rival."""
     if findings.margins is None or isinstance(findings.margins, InputError):
         return ""
     closest = findings.margins.tests[0]
@@ -59,12 +59,15 @@ def blocks(findings: Findings) -> Iterator[Block]:
     alike = [test.second for test in tests if test.prob_equivalent >= SURE]
     claims = [f"better than {joined(beaten, 4)}"] * bool(beaten)
     claims += [f"equivalent to {joined(alike, 4)}"] * bool(alike)
+    worse = [test.second for test in tests if test.prob_worse >= SURE]
+    claims += [f"worse than {joined(worse, 4)}"] * bool(worse)
     sure = f"With a probability of at least {SURE:g}"
     yield paragraph(
-        f"Ranks ignore the size of a difference, and mean scores do not. {leader} has the best."
+        "Ranks ignore the size of a difference, and mean scores do not."
+        + f" {leader} has the best." * all(test.mean >= 0 for test in tests)
         + f" Differences up to {format_number(rope)} count as equivalent." * bool(rope),
         verdict(findings),
-        f"{sure}, it is {', and '.join(claims)}."
+        f"{sure}, {leader} is {', and '.join(claims)}."
         if claims
         else f"Neither a lead nor an equivalence has a probability of {SURE:g}.",
     )

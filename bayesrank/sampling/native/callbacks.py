@@ -38,7 +38,7 @@ def callback_records(density: Program, records: Program, whitening: Whitening) -
     """What the callbacks read, a row for each. The arguments must outlive it."""
     table, factors = np.zeros((2, _LENGTH), dtype=np.int64), whitening.factors
     for row, program in zip(table, [density, records], strict=True):
-        arrays = [
+        arrays: list[np.ndarray] = [
             program.instructions,
             program.ints,
             program.constants,

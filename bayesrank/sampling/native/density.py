@@ -17,7 +17,7 @@ from pytensor.tensor.basic import Alloc
 
 from bayesrank._core.arrays import Floats
 from bayesrank.sampling.native.linking import TotalLogp
-from bayesrank.sampling.native.tape import Cells, Program, Tape, Value
+from bayesrank.sampling.native.tape import MemoryCells, Program, Tape, Value
 from bayesrank.sampling.native.tracing import trace
 from bayesrank.sampling.ops import OrderingLogp
 from bayesrank.sampling.problem import Arrays, Problem
@@ -65,7 +65,7 @@ class Density:
         tape = Tape(len(position))
         pieces = np.split(tape.inputs.addresses, np.cumsum([array.size for array in arrays])[:-1])
         given: dict[Variable, Value] = {
-            value: Cells(piece.reshape(array.shape))
+            value: MemoryCells(piece.reshape(array.shape))
             for value, piece, array in zip(self._values, pieces, arrays, strict=True)
         }
         for variable in self._data:

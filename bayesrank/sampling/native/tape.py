@@ -5,7 +5,7 @@ rearranges elements is done to the addresses, once, and costs the program nothin
 """
 
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -15,7 +15,7 @@ from bayesrank.sampling.native import machine
 
 
 @dataclass(frozen=True, eq=False)
-class Cells:
+class MemoryCells:
     """An array in the machine's memory."""
 
     addresses: Ints
@@ -37,7 +37,8 @@ class Product:
         return np.broadcast_shapes(np.shape(self.left), np.shape(self.right))
 
 
-Value: TypeAlias = Cells | Product | ArrayLike
+# `MemoryCells`, a `Product`, or any constant of the graph: an array, a number, a slice.
+Value: TypeAlias = Any
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,32 +55,34 @@ class Program:
 
 def is_constant(value: Value) -> bool:
     """Whether it is known without the input."""
-    return not isinstance(value, Cells | Product)
+    return not isinstance(value, MemoryCells | Product)
 
 
 class Tape:
     """The instructions so far. None is written twice."""
 
     def __init__(self, n_inputs: int) -> None:
-        self.inputs, self._n_cells = Cells(np.arange(n_inputs)), n_inputs
+        self.inputs, self._n_cells = MemoryCells(np.arange(n_inputs)), n_inputs
         self._ints, self._constants = _Pool(np.int32), _Pool(np.float64)
         self._written: dict[tuple[int, ...], tuple[int, list[Ints]]] = {}
 
-    def apply(self, operation: int, *operands: Value) -> Cells:
+    def apply(self, operation: int, *operands: Value) -> MemoryCells:
         """An operation on the broadcast operands, element by element."""
         shape = np.broadcast_shapes(*map(np.shape, operands))
         size = int(np.prod(shape))
         starts = [self._stretch(operand, shape) for operand in operands]
-        reads = [np.arange(start, start + size) for start in starts if start >= 0]
+        reads: list[Ints] = [np.arange(start, start + size) for start in starts if start >= 0]
         return self._write(operation, shape, (starts * 3)[:3], reads)
 
-    def cells(self, value: Value) -> Cells:
+    def cells(self, value: Value) -> MemoryCells:
         """The value, held in memory."""
         if isinstance(value, Product):
             return self.apply(machine.MUL, value.left, value.right)
-        return value if isinstance(value, Cells) else self.apply(machine.ADD, value, 0.0)
+        return value if isinstance(value, MemoryCells) else self.apply(machine.ADD, value, 0.0)
 
-    def reduce(self, operation: int, value: Value, target: Ints, shape: tuple[int, ...]) -> Cells:
+    def reduce(
+        self, operation: int, value: Value, target: Ints, shape: tuple[int, ...]
+    ) -> MemoryCells:
         """The SUM or MAX of the elements with each `target`, which counts through `shape`."""
         factors = [value]
         if isinstance(value, Product) and operation == machine.SUM:
@@ -98,25 +101,29 @@ class Tape:
         reads = [own for start, own in zip(starts, positions, strict=True) if start == 0]
         return self._write(operation, shape, [starts[0], starts[-1], at], reads)
 
-    def likelihood(self, log_weights: Value, ints: Ints, reals: Floats) -> tuple[Cells, Cells]:
+    def likelihood(
+        self, log_weights: Value, ints: Ints, reals: Floats
+    ) -> tuple[MemoryCells, MemoryCells]:
         """`total_terms` with this plan: the log-likelihood and its gradient."""
         shape = np.shape(log_weights)
         start, size = self._stretch(self.cells(log_weights), shape), shape[0] * shape[1]
         plan = [
             ~self._constants.add(reals),
-            self._ints.add(np.concatenate([np.int32(shape), ints])),
+            self._ints.add(np.concatenate([np.array(shape, np.int32), ints])),
         ]
         both = self._write(
             machine.LIKELIHOOD, (1 + size,), [start, *plan], [start + np.arange(size)]
         )
-        return Cells(both.addresses[:1].reshape(())), Cells(both.addresses[1:].reshape(shape))
+        return MemoryCells(both.addresses[:1].reshape(())), MemoryCells(
+            both.addresses[1:].reshape(shape)
+        )
 
     def programs(self, *outputs: list[Value]) -> list[Program]:
         """For each list of values, the instructions that it needs to stand in a row."""
         rows = [
             np.concatenate([[], *(self.cells(v).addresses.ravel() for v in o)]) for o in outputs
         ]
-        starts = [self._stretch(Cells(row.astype(np.int64)), row.shape) for row in rows]
+        starts = [self._stretch(MemoryCells(row.astype(np.int64)), row.shape) for row in rows]
         ints, constants, programs = self._ints.joined(), self._constants.joined(), []
         for start, row in zip(starts, rows, strict=True):
             needed, kept = np.zeros(self._n_cells, dtype=bool), []
@@ -157,13 +164,13 @@ class Tape:
 
     def _write(
         self, operation: int, shape: tuple[int, ...], operands: list[int], reads: list[Ints]
-    ) -> Cells:
+    ) -> MemoryCells:
         size = int(np.prod(shape))
         if (key := (operation, size, *operands)) not in self._written:
             self._written[key] = self._n_cells, reads
             self._n_cells += size
         start = self._written[key][0]
-        return Cells(np.arange(start, start + size).reshape(shape))
+        return MemoryCells(np.arange(start, start + size).reshape(shape))
 
 
 class _Pool:

@@ -5,6 +5,7 @@ out whatever depends on the data alone, and how elements are rearranged. The res
 Ops are known by name, as the two generations do not have the same classes.
 """
 
+import operator
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial, reduce
 from itertools import accumulate
@@ -32,7 +33,7 @@ from bayesrank.sampling.native.machine import (
     SUB,
     SUM,
 )
-from bayesrank.sampling.native.tape import Cells, Product, Tape, Value, is_constant
+from bayesrank.sampling.native.tape import MemoryCells, Product, Tape, Value, is_constant
 
 _DIRECT = {
     "Sub": SUB,
@@ -75,7 +76,8 @@ def trace(tape: Tape, outputs: Sequence[Variable], given: Mapping[Variable, Valu
 
 
 def _node(tape: Tape, node: Apply, inputs: list[Value]) -> Sequence[Value]:
-    op, name, first = node.op, type(node.op).__name__, inputs[0] if inputs else None
+    op, name = node.op, type(node.op).__name__
+    first: Value = inputs[0] if inputs else None
     if isinstance(op, OpFromGraph):
         return trace(tape, op.inner_outputs, dict(zip(op.inner_inputs, inputs, strict=True)))
     if name == "CheckParameterValue":
@@ -93,12 +95,16 @@ def _node(tape: Tape, node: Apply, inputs: list[Value]) -> Sequence[Value]:
         return [_reduction(tape, type(op.scalar_op).__name__, first, op.axis)]
     if name in _REARRANGING and all(map(is_constant, inputs[1:])):
         results = _perform(node, [tape.cells(first).addresses, *inputs[1:]])
-        return results if name.startswith("Shape") else [Cells(np.asarray(r)) for r in results]
+        return (
+            results if name.startswith("Shape") else [MemoryCells(np.asarray(r)) for r in results]
+        )
     if name == "MakeVector":
-        return [Cells(np.array([tape.cells(value).addresses for value in inputs]))]
+        return [MemoryCells(np.array([tape.cells(value).addresses for value in inputs]))]
     if name == "Join":
         axis = op.axis if np.ndim(node.inputs[0]) else int(inputs.pop(0))
-        return [Cells(np.concatenate([tape.cells(value).addresses for value in inputs], axis))]
+        return [
+            MemoryCells(np.concatenate([tape.cells(value).addresses for value in inputs], axis))
+        ]
     if name.endswith(("IncSubtensor", "IncSubtensor1")) and all(map(is_constant, inputs[2:])):
         index = indices_from_subtensor(inputs[2:], getattr(op, "idx_list", None))
         return [_changed(tape, first, inputs[1], index, op.set_instead_of_inc)]
@@ -185,7 +191,7 @@ def _spread(tape: Tape, value: Value, shape: tuple[int, ...]) -> Value:
         return value
     if is_constant(value):
         return np.broadcast_to(value, shape)
-    return Cells(np.broadcast_to(tape.cells(value).addresses, shape))
+    return MemoryCells(np.broadcast_to(tape.cells(value).addresses, shape))
 
 
 def _add(tape: Tape, terms: list[Value]) -> Value:
@@ -196,7 +202,7 @@ def _add(tape: Tape, terms: list[Value]) -> Value:
 
 def _multiply(factors: list[Value]) -> Value:
     """The smallest first, so that as little as possible is broadcast."""
-    known = reduce(np.multiply, filter(is_constant, factors), np.array(1.0))
+    known = reduce(operator.mul, filter(is_constant, factors), np.array(1.0))
     others = [factor for factor in factors if not is_constant(factor)]
     shapes = [np.shape(factor) for factor in others]
     if others and _is(1, known) and np.broadcast_shapes(*shapes, known.shape) in shapes:
@@ -226,25 +232,29 @@ def _reduction(tape: Tape, name: str, value: Value, axes: Sequence[int] | int | 
         raise UnknownOperation(f"the model reduces by {name}")
     kept = _kept(np.shape(value), axes)
     target = np.arange(prod(kept)).reshape(kept)
-    shape = target.squeeze(None if axes is None else tuple(np.atleast_1d(axes).astype(int))).shape
+    shape = target.squeeze(_as_axes(axes)).shape
     if kept == np.shape(value):
-        return Cells(tape.cells(value).addresses.reshape(shape))
+        return MemoryCells(tape.cells(value).addresses.reshape(shape))
     return tape.reduce(SUM if name == "Add" else MAX, value, target, shape)
+
+
+def _as_axes(axes: Sequence[int] | int | None) -> tuple[int, ...] | None:
+    return None if axes is None else tuple(np.atleast_1d(axes).astype(int))
 
 
 def _kept(shape: tuple[int, ...], axes: Sequence[int] | int | None) -> tuple[int, ...]:
     """The shape after a reduction that keeps its axes."""
-    return np.empty(shape, dtype=bool).any(axes, keepdims=True).shape
+    return np.empty(shape, dtype=bool).any(_as_axes(axes), keepdims=True).shape
 
 
 def _changed(
-    tape: Tape, whole: Value, change: Value, index: tuple[object, ...], sets: bool
+    tape: Tape, whole: Value, change: Value, index: tuple[Value, ...], sets: bool
 ) -> Value:
     shape = np.shape(whole)
     if sets:
         addresses = tape.cells(whole).addresses.copy()
         addresses[index] = tape.cells(change).addresses
-        return Cells(addresses)
+        return MemoryCells(addresses)
     target = np.asarray(np.arange(prod(shape)).reshape(shape)[index])
     return _add(tape, [whole, tape.reduce(SUM, change, target, shape)])
 
@@ -259,14 +269,18 @@ def _dot(tape: Tape, left: Value, right: Value) -> Value:
 
 
 def _rearranged(tape: Tape, value: Value, how: Callable[[np.ndarray], np.ndarray]) -> Value:
-    return how(np.asarray(value)) if is_constant(value) else Cells(how(tape.cells(value).addresses))
+    return (
+        how(np.asarray(value))
+        if is_constant(value)
+        else MemoryCells(how(tape.cells(value).addresses))
+    )
 
 
 def _running_sum(tape: Tape, value: Value, axis: int | None) -> Value:
     addresses = tape.cells(value).addresses
     along = addresses.ravel() if axis is None else np.moveaxis(addresses, axis, 0)
-    sums = accumulate((Cells(np.asarray(part)) for part in along), partial(tape.apply, ADD))
-    return Cells(np.stack([each.addresses for each in sums], axis or 0))
+    sums = accumulate((MemoryCells(np.asarray(part)) for part in along), partial(tape.apply, ADD))
+    return MemoryCells(np.stack([each.addresses for each in sums], axis or 0))
 
 
 def _softmax(tape: Tape, name: str, inputs: list[Value], axis: int | None) -> Value:
