@@ -124,7 +124,7 @@ def _divisions(state: FitState, seen: Ints) -> list[tuple[list[str], Ints]]:
     groups, model = state.mixture.groups, state.model
     strata, term = model.find(StrataTerm), model.find(CovariatesTerm)
     found = [([""], np.zeros(len(groups), dtype=int))]
-    columns: dict[str, Floats] = {}
+    columns: dict[str, np.ndarray] = {}
 
     def label(members: Bools) -> str:
         words = [strata.labels[groups.columns[STRATUM][members][0]]] if strata else []
