@@ -93,8 +93,10 @@ def least_ess(draws):
 
 
 def fit_seconds(results, repeats=1, **options):
+    """The median over seeds, since one that diverges samples again."""
     quiet_fit(results, 1, chains=1, draws=10, **options)
-    return timed(lambda: quiet_fit(results, 1, **options), repeats=repeats)[0]
+    seeds = iter(range(1, 1 + repeats))
+    return timed(lambda: quiet_fit(results, next(seeds), **options), repeats=repeats)[0]
 
 
 def python(*words, tree=HERE.parent, **settings):
@@ -139,7 +141,7 @@ def stan_sampler(folder):
 def compared(own, others):
     row = {"bayesrank: s": f"{own[0]:.2f}", "ESS/s": f"{own[1]:,.0f}"}
     for name, (seconds, speed) in others.items():
-        row |= {f"{name}: s": f"{seconds:.1f}", f"times {name}'s ESS/s": f"{own[1] / speed:.1f}"}
+        row |= {f"{name}: s": f"{seconds:.2f}", f"times {name}'s ESS/s": f"{own[1] / speed:.1f}"}
     return row
 
 
@@ -246,7 +248,7 @@ def shapes(_):
 def stages(_):
     for path in sorted(given.data.glob("populations/*.csv")) if given.data else []:
         results = lower_is_better(path)
-        repeats = 3 if len(results.algorithms) <= 15 else 1
+        repeats = 5 if len(results.algorithms) <= 15 else 1
         one, two = (fit_seconds(results, repeats, model=m) for m in ["plackett-luce", "two-stage"])
         row = {"Table": path.stem, "One stage: s": f"{one:.2f}", "Two: s": f"{two:.2f}"}
         yield {**row, "Ratio": f"{two / one:.1f}"}

@@ -154,6 +154,7 @@ def test_the_faster_kernels_agree_on_scores_with_few_values(
         rng.normal(0, spread, (1 + two_stage, 3, n_algorithms)),
     )
     monkeypatch.setattr(plan, "_COST_OF_SET", np.inf)
+    monkeypatch.setattr(plan, "_COST_IN_TIED_BATCH", 0)
     outcomes = []
     for threshold in (1, np.inf):
         monkeypatch.setattr(plan, "_WORTH_COMPILING", threshold)

@@ -26,7 +26,7 @@ Ties: TypeAlias = Literal["share", "unknown"]
 # save this much, or it is not worth the seconds that it takes to compile.
 _WORTH_COMPILING = 1500
 _COST_OF_LOG, _COST_OF_TIE, _COST_OF_SET, _COST_IN_BATCH = 2.5, 12, 0.5, 0.2
-_SAVED_BY_PAIR, _SAVED_BY_SPLIT = 3, 10
+_COST_IN_TIED_BATCH, _SAVED_BY_PAIR, _SAVED_BY_SPLIT = 0.45, 3, 10
 # A first stage about doubles both the cost of a ranking and the number of gradients.
 _TIMES_IF_STAGED = 4
 # Beyond this many splits the general kernel is faster, and with more algorithms they underflow.
@@ -116,7 +116,9 @@ def _tied(rows: Rows, shape: tuple[int, int], ties: Ties) -> _Offer:
 def _in_batches(
     kernel: Callable[..., float], rows: Rows, able: Bools, shape: tuple[int, int]
 ) -> _Offer:
-    least = _WORTH_COMPILING / (10 if kernel is strict_part else 1)  # that one compiles quickly
+    least, per_lane = _WORTH_COMPILING, _COST_IN_TIED_BATCH
+    if kernel is strict_part:  # it compiles quickly
+        least, per_lane = _WORTH_COMPILING / 10, _COST_IN_BATCH
     if (cost := _cost(rows)[able]).sum() < least:
         return None
     taken = rows.take(able)
@@ -126,7 +128,7 @@ def _in_batches(
     # The last batch of each kind is filled up with copies that count for nothing.
     ends = np.repeat(np.cumsum(sizes), -sizes % LANES)
     batches = np.insert(by_kind, ends, by_kind[ends - 1]).reshape(-1, LANES)
-    if cost.sum() - _COST_IN_BATCH * cost[batches].sum() < least:
+    if cost.sum() - per_lane * cost[batches].sum() < least:
         return None
     items = taken.order + (taken.group[:, None] * shape[1]).astype(np.int32)
     columns = [heads[batches[:, 0]], items[batches].transpose(0, 2, 1).reshape(len(batches), -1)]
