@@ -24,7 +24,7 @@ Ties: TypeAlias = Literal["share", "unknown"]
 
 # Rough costs, in units of one place of one ranking in the general kernel. A faster kernel must
 # save this much, or it is not worth the seconds that it takes to compile.
-_WORTH_COMPILING = 1500
+_WORTH_COMPILING = 1500.0
 _COST_OF_LOG, _COST_OF_TIE, _COST_OF_SET, _COST_IN_BATCH = 2.5, 12, 0.5, 0.2
 _COST_IN_TIED_BATCH, _SAVED_BY_PAIR, _SAVED_BY_SPLIT = 0.45, 3, 10
 # A first stage about doubles both the cost of a ranking and the number of gradients.
