@@ -51,6 +51,8 @@ def assemble(plan: ColumnRoles, layout: str | None = None) -> Results:
     if plan["average"]:
         rows, numbers = _averaged(plan, rows, numbers)
     efforts = {column.name: _measured(plan, column) for column in plan["effort"]}
+    if plan["budget"] and not efforts:
+        table.account.no_effect("budget", "without a column of effort")
     decimal = _decimal_mark(plan) or "."
     records: dict[str, Any] = {
         kind: _record_labels(plan, kind, labels) for kind, labels in vars(rows).items()
@@ -121,7 +123,7 @@ def _averaged(plan: ColumnRoles, rows: _RowLabels, numbers: Numbers) -> tuple[_R
     """One row for each run. It has failed if any of its repeats has."""
     key = Key([*rows.known(), *plan["effort"]], len(plan.table))
     if key.is_unique:
-        plan.table.account.guess("`average=` had no effect, since no run has several rows.")
+        plan.table.account.no_effect("average", "here, where no run has several rows")
     means = pd.DataFrame(numbers.values.T).groupby(key.codes).mean().to_numpy().T
     failed = pd.DataFrame(numbers.failed.T).groupby(key.codes).any().to_numpy().T
     plan.keep_rows(np.isin(np.arange(len(plan.table)), key.first_rows))

@@ -21,6 +21,7 @@ from bayesrank.readers.parsing.limits import MAX_ALGORITHMS, check_limit
 from bayesrank.readers.parsing.table import SourceTable
 from bayesrank.readers.roles.keys import Key
 from bayesrank.readers.roles.labels import describe, in_one_case, labels_of
+from bayesrank.readers.roles.markers import warn_of_absent
 
 # Each descriptor keeps apart battles that would merge, and so makes every later step dearer.
 _MOST_INSTANCES = 100_000
@@ -37,6 +38,7 @@ def read_battles(table: SourceTable, layout: BattleColumns, options: Options) ->
     kind = "pair counts" if layout.wins and not layout.is_one_hot else "battles"
     options.refuse_all_but(_OPTIONS, f"'{table.name}' ({kind})")
     agreed_direction(True, options.higher_is_better, "A table of battles, where a win scores 1,")
+    warn_of_absent("not_run", options.not_run, table.columns, table.account)
     names, sides = _algorithms(table, layout)
     counts = _without_own_battles(table, sides, outcome_counts(table, layout, options))
     if kind == "pair counts":

@@ -12,7 +12,7 @@ import xarray as xr
 from numpy.typing import ArrayLike
 
 from bayesrank._core.arrays import as_floats
-from bayesrank._core.errors import InputError, warn
+from bayesrank._core.errors import InputError, listing, warn
 from bayesrank._core.notes import of_kind, without_kind
 from bayesrank._core.questions import Question, in_full
 from bayesrank.data.results import Results
@@ -21,6 +21,7 @@ from bayesrank.readers.assembly import assemble
 from bayesrank.readers.battles import read_battles
 from bayesrank.readers.formats.battle_columns import battle_columns
 from bayesrank.readers.options import Options, checked_options
+from bayesrank.readers.parsing.columns import has_decimal_marks
 from bayesrank.readers.parsing.containers import array_table, container_table, labelled_array
 from bayesrank.readers.parsing.files import Files, gather, is_file
 from bayesrank.readers.parsing.frames import arrow_table, frame_table, to_frame
@@ -152,6 +153,8 @@ def read(
         raise in_full(
             first, lambda more: _read(source, checked_options({**given, **more}), Account())
         ) from None
+    if idle := _kept_anyway(source, options, results):
+        account.no_effect("keep", f"for {listing(idle)}, as the reading is the same without it")
     if not isinstance(source, Results):
         results = replace(results, reading=results.reading.with_options(given))
     left_out = (
@@ -160,6 +163,20 @@ def read(
     if remarks := [*dict.fromkeys(account.guesses), *left_out]:
         warn(" ".join(remarks))
     return results
+
+
+def _kept_anyway(source: Any, options: Options, results: Results) -> list[str]:
+    """The names in `keep` that neither change the reading nor settle a doubt."""
+    if not options.keep:
+        return []
+    try:
+        plain = _read(source, replace(options, keep=()), account := Account())
+    except InputError:
+        return []
+    if plain.reading == results.reading:
+        return list(options.keep)
+    labels, doubts = {*plain.algorithms, *plain.instances}, " ".join(account.guesses)
+    return [name for name in options.keep if name in labels and f"'{name}'" not in doubts]
 
 
 def gathered(source: object) -> Any:
@@ -250,6 +267,8 @@ def _memory_table(source: Any, account: Account) -> SourceTable:
 
 
 def _read_array(array: xr.DataArray, name: str, options: Options, account: Account) -> Results:
+    if options.decimal:
+        account.no_effect("decimal", "on an array")
     table, options = array_table(array, name, options, account)
     return assemble(assign_roles(selected(table, options), options), "array")
 
@@ -257,6 +276,8 @@ def _read_array(array: xr.DataArray, name: str, options: Options, account: Accou
 def _read_table(table: SourceTable, options: Options) -> Results:
     if options.algorithm_names:
         raise InputError("`algorithm_names=` applies only to an array. Leave it out.")
+    if options.decimal and not any(map(has_decimal_marks, table.columns)):
+        table.account.no_effect("decimal", "here, where no number is written with a mark")
     table, options = with_exceptions(*with_keys_in_order(table, options))
     if (layout := battle_columns(table, options)) is not None:
         return read_battles(selected(table, options), layout, options)

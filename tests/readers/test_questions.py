@@ -5,6 +5,7 @@ import pickle
 import re
 
 import pytest
+import xarray as xr
 
 import bayesrank as br
 from bayesrank._core.questions import Question
@@ -13,7 +14,11 @@ from bayesrank.cli.main import main
 
 @pytest.fixture
 def read(read_text):
-    return lambda text, **options: read_text(text.replace(" / ", "\n"), **options)
+    def read(source, **options):
+        lines = source.replace(" / ", "\n") if isinstance(source, str) else source
+        return read_text(lines, **options)
+
+    return read
 
 
 def long(header, *rows):
@@ -116,6 +121,7 @@ def test_both_answers_on_orientation_have_a_flag(tmp_path, capsys):
 
 
 WIDE = "problem,GA,SA,Mean / p,1.5,2.5,2 / q,4.5,3.5,4 / r,5.5,8.5,7 / Total,11.5,14.5,13"
+LABELLED = xr.DataArray([[1.5, 2.5]], {"instance": ["p"], "algorithm": ["GA", "SA"]})
 
 
 @pytest.mark.parametrize(
@@ -145,10 +151,27 @@ def test_one_exception_is_one_option(options, algorithms, instances, read):
         (WIDE, {"not_run": 0}),
         (long("solver,seed,n,cost", "GA,1,1,2.5", "SA,1,1,3.5"), {"average": "n"}),
         (long("solver,cost", "GA,2.5", "SA,3.5"), {"keep": "cost"}),
+        (WIDE, {"keep": "GA"}),
+        (WIDE, {"keep": "q"}),
+        (long("solver,cost", "GA,2.5", "SA,3.5"), {"keep": "GA"}),
+        (long("solver,cost", "GA,2.5", "SA,3.5"), {"where": {"solver": ["GA", "SA"]}}),
+        (long("solver,limit,cost", "GA,9,2.5", "SA,9,3.5"), {"budget": "limit"}),
+        (long("solver,cost", "GA,2", "SA,3"), {"decimal": ","}),
+        ("model_a,model_b,winner / A,B,model_a", {"not_run": "void", "higher_is_better": True}),
+        (LABELLED, {"algorithm_names": ["x", "y"]}),
+        (LABELLED, {"score": "cost"}),
+        (LABELLED, {"decimal": ","}),
     ],
 )
 def test_an_option_without_effect_says_so(text, options, read):
     assert f"`{next(iter(options))}=` had no effect" in read(text, **options)[1]
+
+
+def test_keep_names_only_what_was_kept_anyway(read):
+    assert "`keep=` had no effect for 'GA', as" in read(WIDE, keep=["GA", "Mean"])[1]
+    doubtful = "problem,kNN,MICE,Mean / p,.3,.2,.6 / q,.5,.4,.8 / r,.2,.3,.7"
+    assert read(doubtful)[1]
+    assert not read(doubtful, keep="Mean")[1]
 
 
 @pytest.mark.parametrize(

@@ -214,6 +214,11 @@ def holds(chunk: pa.Array, characters: bytes) -> bool:
     return any(character in data for character in characters)
 
 
+def has_decimal_marks(column: Column) -> bool:
+    """Whether it holds text with a point or a comma."""
+    return not column.is_typed and pc.any(pc.match_substring_regex(column.cells, "[.,]")).as_py()
+
+
 def is_filled(cells: pa.ChunkedArray) -> Bools:
     """Which cells of text hold anything."""
     filled, start = np.empty(len(cells), dtype=bool), 0

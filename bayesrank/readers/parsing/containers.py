@@ -69,6 +69,10 @@ def array_table(
             f"The array has the dimensions {listing(array.dims)}. Say which is which with "
             "`algorithm=`, `instance=` and `run=`."
         )
+    if options.score not in {None, score}:
+        account.no_effect("score", "on an array, which holds one measure")
+    if options.algorithm_names:
+        account.no_effect("algorithm_names", "on an array that has coordinates")
     options = replace(options, score=score, instance=options.instance or tuple(unknown))
     return table_of_columns(columns, array.size, name, account), options
 

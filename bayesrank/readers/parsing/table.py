@@ -31,6 +31,10 @@ class Account:
         """Warn of a guess. One that could change the winner is a `doubt` about some subject."""
         self.guesses.append(Note(text, DOUBT, doubt) if doubt else text)
 
+    def no_effect(self, option: str, reason: str) -> None:
+        """Warn of an option that changed nothing."""
+        self.guess(f"`{option}=` had no effect {reason}.")
+
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class SourceTable:

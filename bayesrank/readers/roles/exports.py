@@ -22,6 +22,8 @@ def export_plan(export: Export, original: SourceTable, options: Options) -> Colu
     table = selected(replace(table, separator=original.separator), options)
     table.account.notes += export.notes
     table.account.left_out += export.left_out
+    if options.algorithms_as_rows is not None:
+        table.account.no_effect("algorithms_as_rows", f"on this format ({export.layout})")
     plan = plan_from_options(table, options)
     if not plan["score"] and export.score is None:
         text = f"'{table.name}' holds several measures: {listing(export.measures, 20)}."

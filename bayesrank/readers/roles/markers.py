@@ -4,9 +4,11 @@ import numpy as np
 import pyarrow.compute as pc
 
 from bayesrank._core.errors import listing
+from bayesrank.readers.options import Names
 from bayesrank.readers.parsing.cell_text import parse_cell
 from bayesrank.readers.parsing.columns import Column
 from bayesrank.readers.parsing.numbers import Numbers, read_numbers
+from bayesrank.readers.parsing.table import Account
 from bayesrank.readers.roles.assignment import ColumnRoles
 from bayesrank.readers.roles.status_and_direction import read_status
 
@@ -33,19 +35,14 @@ def read_scores(plan: ColumnRoles) -> Numbers:
             )
     columns = [*plan["score"], *plan["status"]]
     for option in ("failed", "not_run"):
-        if absent := [
-            m for m in getattr(options, option) if not any(_holds(c, m) for c in columns)
-        ]:
-            account.guess(
-                f"`{option}=` had no effect for {listing(absent)}, which no score or status is."
-            )
-    if options.keep and plan.across is None and any(map(plan.table.matching, options.keep)):
-        account.guess("`keep=` had no effect on the columns of a long table; `score=` picks one.")
-    if options.decimal and all(
-        column.is_typed for column in plan.table.columns if column.is_numeric
-    ):
-        account.guess("`decimal=` had no effect, since the numbers were not given as text.")
+        warn_of_absent(option, getattr(options, option), columns, account)
     return numbers
+
+
+def warn_of_absent(option: str, markers: Names, columns: list[Column], account: Account) -> None:
+    """Say which of an option's markers no cell holds."""
+    if absent := [marker for marker in markers if not any(_holds(c, marker) for c in columns)]:
+        account.no_effect(option, f"for {listing(absent)}, which no score or status is")
 
 
 def _holds(column: Column, marker: str) -> bool:

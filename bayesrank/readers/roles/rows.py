@@ -122,6 +122,8 @@ def selected(table: SourceTable, options: Options) -> SourceTable:
     for name, wanted in options.where.items():
         column = table.find(name)
         keep = column.rows_with(wanted, table.name)
+        if keep.all():
+            table.account.no_effect("where", f"on '{column.name}', where every row meets it")
         table.account.notes.append(
             f"Only the {keep.sum():,} of {len(keep):,} rows where '{column.name}' is "
             f"{listing(wanted)} were read."
