@@ -3,6 +3,7 @@
 import pytest
 
 import bayesrank as br
+from bayesrank._core.questions import Question
 
 
 @pytest.fixture
@@ -165,3 +166,94 @@ def test_a_specialist_with_whole_scores_is_no_count(names, low, read):
     rows = [f"p{n},{n}.5,{9 - n}.25,{low if n % 3 else 50}" for n in range(1, 8)]
     results, _ = read(" / ".join([f"problem,{names}", *rows]), higher_is_better=True)
     assert len(results.algorithms) == 3
+
+
+BEST_KNOWN = {"Ref": (310, 452, 298, 517, 640), "A": (310, 460, 305, 517, 655)}
+BEST_KNOWN |= {"B": (322, 452, 301, 530, 649)}
+
+
+def best_known(order):
+    rows = zip("pqrst", *(BEST_KNOWN[name] for name in order), strict=True)
+    return " / ".join(",".join(map(str, row)) for row in [("problem", *order), *rows])
+
+
+def test_a_first_column_that_is_never_beaten_and_often_equalled_is_asked_about(read):
+    text = best_known(["Ref", "A", "B"])
+    with pytest.raises(Question) as asked:
+        read(text)
+    assert read(text, **asked.value.suggestion)[0].algorithms == ("A", "B")
+    assert read(text, keep="Ref")[1] == ""
+    assert read(text, higher_is_better=True)[1] == ""
+    assert read(text.replace("Ref", "CPLEX"))[1] == ""
+
+
+def test_a_last_such_column_is_a_doubt(read):
+    [doubt] = read(best_known(["A", "B", "Ref"]))[0].reading.doubts
+    assert "'Ref'" in doubt
+
+
+def test_a_doubtful_column_never_wins_unasked(read):
+    text = "task,Old,New,Share / p,41.5,40.2,96.9% / q,52.5,53.1,101.1% / r,77.5,50.3,64.9%"
+    with pytest.raises(Question) as asked:
+        read(text, higher_is_better=True)
+    assert asked.value.suggestion == {"ignore": "Share"}
+
+
+def test_a_column_on_another_scale_and_in_reverse_order_is_asked_about(read):
+    text = (
+        "model,Books,Oak,Elm,Ash,Fir / a,6.2,71.5,64.1,80.3,55.2 / "
+        "b,7.9,69.4,60.7,77.6,54.8 / c,12.4,61.2,58.3,70.1,49.9"
+    )
+    with pytest.raises(Question) as asked:
+        read(text, higher_is_better=True, algorithms_as_rows=True)
+    assert asked.value.suggestion == {"ignore": "Books"}
+
+
+def test_a_lone_arrow_against_the_direction_marks_another_measure(read):
+    text = "model,Books↓,Oak,Elm / a,56.2,71.5,64.1 / b,77.9,69.4,60.7"
+    results, _ = read(text, higher_is_better=True, algorithms_as_rows=True)
+    assert results.instances == ("Oak", "Elm")
+
+
+@pytest.mark.parametrize(
+    ("header", "score"),
+    [
+        ("Oak_bins,Oak_time_ms,Elm_bins,Elm_time_ms", "bins"),
+        ("min (GA),avg (GA),min (TS),avg (TS)", "avg"),
+    ],
+)
+def test_measures_side_by_side_are_not_algorithms(header, score, read):
+    rows = [f"p{n},{n + 20},{n + 23},{2 * n + 9},{2 * n + 11}" for n in range(9)]
+    text = " / ".join([f"problem,{header}", *rows])
+    with pytest.raises(Question) as asked:
+        read(text)
+    assert asked.value.suggestion == {"score": score}
+    assert len(read(text, score=score)[0].algorithms) == 2
+
+
+def test_a_row_near_the_sum_of_two_others_is_no_total(read):
+    rows = [f"p{n},{n + 3},{n * n},{40 - n},{7 * n},{n + 90}" for n in range(1, 10)]
+    rows += ["q,150,310,95,420,260", "r,340,120,510,75,630", "s,492,428,607,493,892"]
+    assert len(read(" / ".join(["problem,a,b,c,d,e", *rows]))[0].instances) == 12
+
+
+def test_measures_of_opposite_directions_are_not_ranked_together(read):
+    text = "task,metric,A,B / p,RMSE,3.5,3.9 / q,AUC,.91,.85 / r,RMSE,7.5,8.1"
+    with pytest.raises(Question) as asked:
+        read(text)
+    assert asked.value.suggestion == {"where": {"metric": "RMSE"}}
+    negated = text.replace("RMSE,", "neg_rmse,-").replace(",3.9", ",-3.9").replace(",8", ",-8")
+    assert len(read(negated, higher_is_better=True)[0].instances) == 3
+
+
+def test_scores_in_round_mathematics_brackets_are_numbers(read, cells):
+    results, _ = read(r"problem,GA,SA / p,\(3.5 \pm 0.2\),\(4.5\)")
+    assert cells(results) == {("p", "GA"): [3.5], ("p", "SA"): [4.5]}
+
+
+def test_a_column_without_a_measure_is_in_doubt_beside_several_measures(read):
+    rows = [f"p{n},{n + 20},{n / 8},{n + 23},{n / 4},{n + 19 + n % 3 * 3}" for n in range(6)]
+    text = " / ".join(["problem,Oak_cost,Oak_time,Elm_cost,Elm_time,Laps", *rows])
+    with pytest.raises(Question) as asked:
+        read(text, score="cost")
+    assert asked.value.suggestion == {"ignore": "Laps"}

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 
 Kind = Literal["number", "blank", "failed", "text"]
@@ -52,6 +53,8 @@ _GROUPED = {
     ",": re.compile(r"(?:[1-9]\d{0,2}(?:\.\d{3})+|\d*)(?:,\d*)?"),
 }
 _UNMARKED = re.compile(r"[A-Za-z0-9.,%-]*")
+# Three places after a point may be thousands.
+_UNAMBIGUOUS = re.compile(r"-?[0-9]+(\.([0-9]{1,2}|[0-9]{4,}))?")
 _LONGEST = 400
 
 
@@ -67,6 +70,7 @@ class Cell:
     mark: str = ""
 
 
+@lru_cache(maxsize=4096)
 def parse_cell(text: str) -> Cell:
     r"""Read a cell as people type and typeset it.
 
@@ -79,6 +83,8 @@ def parse_cell(text: str) -> Cell:
     """
     if len(text) > _LONGEST:
         return Cell("text")
+    if _UNAMBIGUOUS.fullmatch(text):
+        return Cell("number", float(text), None if "." in text else float(text))
     plain = text.lower() if _UNMARKED.fullmatch(text) else _plain(text)
     if number := _NUMBER.fullmatch(plain):
         point, comma = (_value(number, mark) for mark in ".,")
@@ -101,7 +107,7 @@ def _plain(text: str) -> str:
     text = _FOOTNOTE.sub("", _STYLE.sub("", re.sub(r"<sub>(?=[\d.])", "±", text)))
     text = _BRACED_SPREAD.sub("±", _TEST_MARK.sub("•", text))
     text = re.sub(r"\\(?:text)?pm|\+/-|\+-|&plusmn;", "±", text.replace("\\%", "%"))
-    text = re.sub(r"\\[,;:! ]|~(?=.)", " ", re.sub(r"[{}$*`]", "", text))
+    text = re.sub(r"\\[,;:! ]|~(?=.)", " ", re.sub(r"[{}$*`]|\\[()]", "", text))
     text = re.sub(r"(?<=\d) ?(?:\\times|\\cdot|[×x·]) ?10\^", "e", " ".join(text.split()))
     return text.strip("_'\" ")
 

@@ -61,7 +61,7 @@ class Column:
     parts: tuple[str, ...] = ()
     never_numeric: bool = False
 
-    @property
+    @cached_property
     def is_typed(self) -> bool:
         """Whether the cells are numbers already."""
         return not pa.types.is_string(self.cells.type)
@@ -130,7 +130,7 @@ class Column:
             "",
         }
 
-    @property
+    @cached_property
     def is_whole(self) -> bool:
         """Whether it holds numbers, and no fractions among them."""
         return self.is_numeric and not is_fraction(self.sample()).any()
@@ -257,7 +257,9 @@ def first_rows(codes: Ints, n_codes: int) -> Ints:
 
 def sample_rows(n_rows: int) -> Ints:
     """Evenly spaced rows: all of them in a small table."""
-    return np.linspace(0, n_rows - 1, min(n_rows, _SAMPLE_SIZE)).round().astype(np.int64)
+    if n_rows <= _SAMPLE_SIZE:
+        return np.arange(n_rows)
+    return np.linspace(0, n_rows - 1, _SAMPLE_SIZE).round().astype(np.int64)
 
 
 def _sampled(cells: pa.ChunkedArray) -> list[str]:

@@ -55,7 +55,7 @@ def _find_separator(text: str, name: str) -> str:
     lines = [line for line in lines if not line.startswith(("#", "%"))] or lines
     lines = lines[: max(5, min(60, 20_000 // len(lines[-1])))] if lines else []
     merits = {}
-    for separator in _SEPARATORS:
+    for separator in (each for each in _SEPARATORS if any(each in line for line in lines)):
         try:
             rows = list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
         except csv.Error:

@@ -88,7 +88,7 @@ def tidy(grid: CellGrid, account: Account, named: Sequence[str] = ()) -> SourceT
         raise InputError(f"'{grid.name}' is empty. Give a header and at least one row of results.")
     first = rows[: _HEAD_ROWS if len(grid.cells) < 500 else 20]
     texts = (cells[: first[-1] + 1].take(first).to_numpy() for cells in grid.cells)
-    head = [list(map(label_text, row)) for row in zip(*texts, strict=True)]
+    head = [_as_labels(row) for row in zip(*texts, strict=True)]
     found = find_header(head, named)
     header, start, body = found.rows, found.start, rows[found.stop :]
     if not (any(found.levels) or {*named} & {*head[start]}):
@@ -120,6 +120,13 @@ def tidy(grid: CellGrid, account: Account, named: Sequence[str] = ()) -> SourceT
         separator=grid.separator,
         levels=found.levels,
     )
+
+
+def _as_labels(trimmed_row: Sequence[str]) -> list[str]:
+    """Most rows are plain already, which is quicker to see in all their cells at once."""
+    whole = "".join(trimmed_row)
+    plain = whole.isascii() and whole.isprintable() and "  " not in whole
+    return list(trimmed_row if plain else map(label_text, trimmed_row))
 
 
 def _doubt_header(grid: CellGrid, rows: list[list[str]], row: int, account: Account) -> None:

@@ -26,6 +26,7 @@ class Account:
     in_sections: bool = False
     summary_rows: dict[str, int] = field(default_factory=dict)
     ignored_rows: list[str] = field(default_factory=list)
+    without_measure: list[str] = field(default_factory=list)
 
     def guess(self, text: str, *, doubt: str = "") -> None:
         """Warn of a guess. One that could change the winner is a `doubt` about some subject."""

@@ -266,7 +266,7 @@ def likeness_to_instances(names: Sequence[str], beside: Sequence[str] = ()) -> f
 def runs_against(name: str, higher_is_better: object) -> bool:
     """Whether the name is that of a measure with the other direction."""
     if _mentions(name, _LOSSES | {"ub"}):
-        return higher_is_better is True
+        return higher_is_better is (words_of(name)[0] != "neg")
     return higher_is_better is False and _mentions(name, _GAINS | {"lb", "score"})
 
 

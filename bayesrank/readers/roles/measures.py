@@ -38,19 +38,17 @@ def one_measure(table: SourceTable, options: Options) -> tuple[SourceTable, Opti
     }
     numeric = [column for column in table.columns if column.is_numeric and column not in taken]
     for pairs in _ways_to_pair(numeric):
-        for level in (1, 0):
-            measures = list(dict.fromkeys(pair[level] for pair in pairs.values()))
-            chosen = _choose(measures, options)
-            unknown = chosen is None and level and not options.score and _unlike(pairs, measures)
-            chosen = "" if unknown else chosen
-            if chosen is None:
-                continue
-            if not chosen:
-                text = f"'{table.name}' has several measures side by side: {listing(measures)}."
-                measures.sort(key=lambda m: vocabulary.implausibility(m, options.higher_is_better))
-                each = Choice({"score_columns": names_of(pairs)}, "to read all" if unknown else "")
-                raise question("score", text, *(Choice({"score": m}) for m in measures), each)
+        parts = [list(dict.fromkeys(pair[level] for pair in pairs.values())) for level in (0, 1)]
+        found = [(level, _choose(parts[level], options)) for level in (1, 0)]
+        level, chosen = next(((n, name) for n, name in found if name is not None), (1, None))
+        if chosen:
             return _keep(table, pairs, level, chosen, options), replace(options, score=None)
+        measures = parts[level]
+        if chosen == "" or (not options.score and _may_be_measures(pairs, measures)):
+            text = f"'{table.name}' has several measures side by side: {listing(measures)}."
+            measures.sort(key=lambda m: vocabulary.implausibility(m, options.higher_is_better))
+            each = Choice({"score_columns": names_of(pairs)}, "to read all" * (chosen is None))
+            raise question("score", text, *(Choice({"score": m}) for m in measures), each)
     return table, options
 
 
@@ -96,9 +94,14 @@ def _choose(measures: list[str], options: Options) -> str | None:
     return main[0] if len(main) == 1 else ""
 
 
-def _unlike(pairs: Pairs, measures: list[str]) -> bool:
-    """Measures that we do not know are acronyms, and one nearly always exceeds another."""
-    if not all(re.match("[A-Z][A-Z0-9@]|[a-z][A-Z]{2}", name) for name in measures):
+def _may_be_measures(pairs: Pairs, measures: list[str]) -> bool:
+    """Measures that we do not know are acronyms, or stand beside one that we do.
+
+    Unless half are known, one must nearly always exceed another.
+    """
+    if 2 * (n_known := sum(map(vocabulary.is_measure, measures))) >= len(measures):
+        return True
+    if not (n_known or all(re.match("[A-Z][A-Z0-9@]|[a-z][A-Z]{2}", name) for name in measures)):
         return False
     cells = {pair: column.sample() for column, pair in pairs.items()}
     first, last = ({a: x for (a, b), x in cells.items() if b == measures[n]} for n in (0, -1))
@@ -113,6 +116,7 @@ def _keep(
     for column in table.columns:
         if column not in pairs:
             columns.append(column)
+            table.account.without_measure += [column.name] * bool(options.score)
         elif pairs[column][level] == chosen:
             columns.append(Column(pairs[column][1 - level], column.cells))
     if others := list(dict.fromkeys(p[level] for p in pairs.values() if p[level] != chosen)):

@@ -28,9 +28,11 @@ def refuse_mixed_subsets(plan: ColumnRoles) -> None:
         names = column.labels.names
         if column.role != "subset" and not vocabulary.are_subsets(names):
             continue
+        against = {vocabulary.runs_against(name, plan.options.higher_is_better) for name in names}
+        clash = len(against) > 1 and not plan["direction"]
         if len(names) == 1:
             plan.give("subset", [column])
-        elif not plan["instance"] or not plan.key("instance").determines(column):
+        elif clash or not plan["instance"] or not plan.key("instance").determines(column):
             raise mixed_subsets(plan, column)
         elif not plan["direction"]:
             plan.give("descriptor", [column])

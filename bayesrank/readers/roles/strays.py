@@ -58,9 +58,17 @@ def find_strays(
         if verdict in {"dropped", "odd"}:
             changes = _changes_winner([*others, lines[n]], kind, higher)
             verdict = "open" if changes else verdict.replace("odd", "kept")
-        if verdict == "score" and n in leaders and numbers[n] > 1:
+        if n in leaders and (verdict == "kept" or (verdict == "score" and numbers[n] > 1)):
             verdict = "open"
         found[verdict].append(n)
+    settled = {n for verdict in ("stray", "dropped", "open") for n in found[verdict]}
+    scores = [n for n in range(len(names)) if n not in settled]
+    hidden = _bounds(lines[scores], higher) if kind == "algorithm" else _reversed(lines[scores])
+    for n in (scores[m] for m in hidden if scores[m] in numbers):
+        # The last place is also where authors put an algorithm of their own.
+        verdict = "kept" if kind == "algorithm" and n == scores[-1] else "open"
+        found[verdict] += [n] * (n not in found[verdict])
+        clear = [m for m in clear if m != n]
     if unsure := [names[n] for n in found["open"]]:
         raise question(
             "keep",
@@ -128,24 +136,55 @@ def _verdict(
     )
 
 
+def _bounds(lines: Floats, higher_is_better: object) -> list[int]:
+    """A first or last line that is never beaten and often equalled, as best known values are."""
+    if len(lines) < 3 or lines.shape[1] < 5 or not isinstance(higher_is_better, bool):
+        return []
+    gains = lines if higher_is_better else -lines
+    best = gains == (top := np.fmax.reduce(gains))
+    # Where all reach the same score, or a round limit, the instance is merely easy.
+    telling = (best.sum(axis=0) > 1) & ~best.all(axis=0) & ~np.isin(np.abs(top), (0, 1, 100))
+    unbeaten = best.all(axis=1)
+    often = telling.sum() >= max(2, len(telling) / 5) and unbeaten.sum() == 1
+    return [n for n in (0, len(lines) - 1) if often and unbeaten[n]]
+
+
+def _reversed(lines: Floats) -> list[int]:
+    """The few lines that are on another scale and in the opposite order, as perplexities are."""
+    if len(lines) < 5 or lines.shape[1] < 3:
+        return []
+    some = lines[:, :: lines.shape[1] // 25 + 1]
+    orders = np.nan_to_num(np.sign(some[:, :, None] - some[:, None])).reshape(len(lines), -1)
+    votes = orders * np.sign(orders.sum(axis=0))
+    agreement = votes.sum(axis=1) / np.abs(votes).sum(axis=1)
+    rest = ~(against := agreement < -0.8)
+    if not 0 < against.sum() < len(lines) / 3 or not np.mean(agreement[rest]) > 0.6:
+        return []
+    low, high = np.fmin.reduce(lines[rest]), np.fmax.reduce(lines[rest])
+    apart = np.median(np.fmax(lines / high, low / lines), axis=1) > 2
+    return np.flatnonzero(against & apart & (_scale_range(lines[rest]) < 10)).tolist()
+
+
 def _lies_among(values: Floats, others: Floats, axis: int | None = 0) -> bool:
     """Whether it keeps within the others, place by place or else as a whole."""
     low, high = np.fmin.reduce(others, axis), np.fmax.reduce(others, axis)
     return bool(np.mean((low <= values) & (values <= high)) > 0.7)
 
 
-def suspicions(names: Sequence[str], kind: str) -> list[int]:
+def suspicions(names: Sequence[str], kind: str, higher_is_better: object) -> list[int]:
     """Points against each name, and -1 for a well-known one, or one of a series."""
     words = [vocabulary.words_of(name) for name in names]
     stems, alike = set(words), vocabulary.under_one_measure(names)
     points = [vocabulary.suspicion(name, kind) for name in names]
     series = Counter(name.rstrip(digits) for name in names if name[-1:].isdigit())
-    arrows = Counter(sign for name in names for sign in "↑↓" if sign in name).most_common()
+    arrows = Counter(sign for name in names for sign in "↑↓" if sign in name)
+    if isinstance(higher_is_better, bool):
+        arrows["↓↑"[higher_is_better]] = len(names) - arrows["↑↓"[higher_is_better]]
     for n, own in enumerate(words):
         rests = own[-1:] * (own[:-1] in stems) + own[:1] * (own[1:] in stems)
         if 1 < len(own) < 5 and any(map(vocabulary.is_bare_measure, rests)):
             points[n] = 3  # 'GA time' beside 'GA'
-        elif any(sign in names[n] for sign, _ in arrows[1:]):
+        elif any(sign in names[n] for sign, _ in arrows.most_common()[1:]):
             points[n] = 3  # 'ECE ↓' beside 'CIFAR ↑'
         elif (
             kind == "instance" and n >= len(names) - 3 and own[1:] and vocabulary.is_centre(own[0])

@@ -1,7 +1,7 @@
 """Which lines of numbers sum up the others. A line is a column of a wide table, or a row."""
 
 from collections.abc import Sequence
-from itertools import accumulate
+from itertools import accumulate, islice
 
 import numpy as np
 import pandas as pd
@@ -21,13 +21,14 @@ def find_summaries(names: Sequence[str], lines: Floats) -> Bools:
     lines = lines[:, np.linspace(0, lines.shape[1] - 1, min(lines.shape[1], 40)).astype(int)]
     named = np.array([vocabulary.summary_level(name) for name in names])
     found, steps = named == 2, _rounding(lines)
+    usual_step = np.median(steps)
     edges = sorted({*range(len(names))[:_EDGE], *range(len(names))[-_EDGE:]})
     # A total may have to wait until the mean beside it is known.
     for turn, n in enumerate([*edges[::-1], *edges]):
         if turn == len(edges) and not found.any():
             break
         rest = np.flatnonzero(~found)
-        slack = (steps[n] + np.median(steps)) / 2 * (1 + 1e-9)
+        slack = (steps[n] + usual_step) / 2 * (1 + 1e-9)
         if slack < 2e-7:
             # Nothing is rounded, and tiny errors would all match one another within a fixed slack.
             slack *= np.fmin.reduce([1, np.fmax.reduce(np.abs(lines[n]), initial=0)])
@@ -35,7 +36,7 @@ def find_summaries(names: Sequence[str], lines: Floats) -> Bools:
         found[n] = found[n] or _matches_some(lines[n], before, after, slack)
         # Other figures stand outside the scores that they come from.
         if not found[n] and not (len(before) and len(after)):
-            found[n] = _is_derived(lines[n], before if len(before) else after, slack)
+            found[n] = _is_derived(lines[n], before if len(before) else after, steps[n], slack)
     scores = ~found & (named == 0) & [not vocabulary.is_count(name) for name in names]
     for n in np.flatnonzero(~found & (named == 1)).tolist():
         at_edge = not (scores[n:].any() and scores[:n].any())
@@ -92,13 +93,14 @@ def _matches_some(values: Floats, before: Floats, after: Floats, slack: float) -
     runs = [(before[::-1], 2), (after, 2), (before, max(len(before) - 2, 3))]
     for lines, fewest in [*runs, (others, max(len(others), 3))]:
         # One place rules out most lines, and far faster than all of them.
-        wide = slack * len(lines) ** 0.5
-        totals = enumerate(accumulate(x for x in lines[:, first].tolist() if x == x), 1)
-        if not any(abs(x / n - goal) <= slack or abs(x - goal) <= wide for n, x in totals):
+        cells = [x for x in lines[:, first].tolist() if x == x]
+        too_few = max(fewest - 1 - (len(lines) - len(cells)), 0)
+        totals = islice(enumerate(accumulate(cells), 1), too_few, None)
+        if all(abs(x / n - goal) > slack and abs(x - goal) > slack * n**0.5 for n, x in totals):
             continue
         parts = lines[:, known]
         sums, counts = np.nancumsum(parts, axis=0), np.cumsum(~np.isnan(parts), axis=0)
-        for each, reach in [(sums / counts, slack), (sums, wide)]:
+        for each, reach in [(sums / counts, counts**0 * slack), (sums, counts**0.5 * slack)]:
             # A published mean may hold a slip, or cover a score that the table lacks.
             close = np.abs(each - target) <= reach
             excused = close | (counts < counts.max(axis=1, keepdims=True))
@@ -106,12 +108,12 @@ def _matches_some(values: Floats, before: Floats, after: Floats, slack: float) -
             for size in sizes[sizes >= fewest][:3]:
                 exact = np.allclose(each[size - 1], target, rtol=1e-12, atol=0)
                 gaps = (parts[:size] - target)[:, close[size - 1]]
-                if _chance(gaps, slack / size if exact else 2 * reach) < _CHANCE:
+                if _chance(gaps, slack / size if exact else 2 * reach[size - 1].max()) < _CHANCE:
                     return True
     return False
 
 
-def _is_derived(values: Floats, others: Floats, slack: float) -> bool:
+def _is_derived(values: Floats, others: Floats, step: float, slack: float) -> bool:
     """Whether a line ranks the others, is another statistic of them, or compares two of them."""
     others = of_one_kind(others[np.isfinite(others).mean(axis=1) > 0.5]) if others.size else others
     known = np.isfinite(values) & np.isfinite(others).all(axis=0)
@@ -123,11 +125,12 @@ def _is_derived(values: Floats, others: Floats, slack: float) -> bool:
         alone = np.mean(copies.sum(axis=0) == 1) > 0.75 and not copies.all(axis=1).any()
         picks = np.quantile(others, [0, 0.5, 1], axis=0)
         return bool(alone and len(values) > 5 < 2 * len(others) and (picks == values).all(1).any())
-    ranks = pd.DataFrame(np.vstack([others, others.sum(axis=0)])).rank(axis=1).to_numpy()
-    ranks, step = np.array([ranks[:-1].mean(axis=0), ranks[-1]]), _rounding(values[None])[0]
-    wins = [(others == f(others, axis=1)[:, None]).sum(axis=0) for f in (np.min, np.max)]
-    if (np.abs([*ranks, *(len(values) + 1 - ranks), *wins] - values) < step).all(axis=1).any():
-        return bool(step < 1 or is_fraction(others).any() or np.median(others) > len(values))
+    if 1 < values.max() <= max(others.shape):
+        ranks = pd.DataFrame(np.vstack([others, others.sum(axis=0)])).rank(axis=1).to_numpy()
+        ranks = np.array([ranks[:-1].mean(axis=0), ranks[-1]])
+        wins = [(others == f(others, axis=1)[:, None]).sum(axis=0) for f in (np.min, np.max)]
+        if (np.abs([*ranks, *(len(values) + 1 - ranks), *wins] - values) < step).all(axis=1).any():
+            return bool(step < 1 or is_fraction(others).any() or np.median(others) > len(values))
     rivals = np.array([*others[-12:], others[:-1].min(axis=0), others[:-1].max(axis=0)])
     ratios, gaps = (
         f(rivals[:, None], rivals).reshape(-1, len(values)) for f in (np.divide, np.subtract)

@@ -86,7 +86,10 @@ def _set_columns_apart(plan: ColumnRoles) -> None:
     fences = [place[c] for c in (*compress(columns, summaries), *plan.texts)]
     plan.leave_out(list(compress(columns, summaries)), f"summaries; {_KEPT}")
     columns, lines = list(compress(columns, ~summaries)), lines[~summaries]
-    points = suspicions([c.heading or c.name for c in columns], kind)
+    points = suspicions([c.heading or c.name for c in columns], kind, plan.options.higher_is_better)
+    # Beside 'GA cost' and 'GA time', nothing says what a plain 'Rounds' measures.
+    plain = plan.table.account.without_measure
+    points = [each or 2 * (c.name in plain) for each, c in zip(points, columns, strict=True)]
     if kind == "instance":
         points = _fenced_off(points, [place[column] for column in columns], fences)
     # Scores in per cent stand beside costs without the sign, and plain ones beside gains with it.
@@ -132,7 +135,7 @@ def _set_rows_apart(plan: ColumnRoles) -> None:
     labels = plan[kind][0].labels if len(plan[kind]) == 1 else None
     if labels is None or not 2 < len(labels) == len(table) == len(sample_rows(len(table))):
         return
-    points = suspicions(labels.names, kind)
+    points = suspicions(labels.names, kind, plan.options.higher_is_better)
     lines = np.transpose([column.sample() for column in plan["score"]])
     if kind == "instance":
         points = _fenced_off(points, table.lines.tolist(), table.account.summary_rows.values())
