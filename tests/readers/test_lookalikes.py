@@ -257,3 +257,15 @@ def test_a_column_without_a_measure_is_in_doubt_beside_several_measures(read):
     with pytest.raises(Question) as asked:
         read(text, score="cost")
     assert asked.value.suggestion == {"ignore": "Laps"}
+
+
+def test_pairs_of_scores_are_refused_and_pairs_of_sizes_describe(read_text):
+    text = "problem,{},GA,SA\np,310 / 325,340,352\nq,**420** / 431,460,455"
+    with pytest.raises(br.InputError, match="'310 / 325'"):
+        read_text(text.format("Oak"))
+    assert read_text(text.format("jobs / machines"))[0].algorithms == ("GA", "SA")
+
+
+def test_a_column_of_best_known_values_shows_that_the_rows_are_instances(read):
+    text = "Fall,BKS,Oak,Elm / u,410,412,980 / v,405,411,995 / w,398,409,970"
+    assert read(text)[0].algorithms == ("Oak", "Elm")

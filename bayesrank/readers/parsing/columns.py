@@ -39,6 +39,11 @@ class Labels:
         """The row in which each label first appears."""
         return first_rows(self.codes, len(self))
 
+    def rows_of(self, names: Iterable[str]) -> Bools:
+        """Which rows have one of these labels."""
+        wanted = set(names)
+        return np.array([name in wanted for name in self.names], dtype=bool)[self.codes]
+
     def renamed(self, names: Sequence[str]) -> "Labels":
         """With new names. Those that are now equal become one label."""
         if len(set(names)) == len(names):

@@ -59,6 +59,7 @@ _ALGORITHM_NAME = re.compile(
     r"mistral|dqn|ppo|sac|a2c|td3|cplex|gurobi|greedy|baseline|ours|proposed)([ \d].*)?|"
     r"(random|chance|majority|human)( .*)?"
 )
+_KNOWN_NAMES = {"instance": _INSTANCE_NAME, "algorithm": _ALGORITHM_NAME}
 _UNIT = re.compile(r".*([(\[] ?(m?s|sec|min|h|k?g|[kmb]|[kmg]i?b|usd) ?[)\]]|/s\)?|\$[^$]*)", re.I)
 _WITH_RUN = re.compile(r"(.+?)[ _./-]+((?:run|seed|rep|repetition|fold|trial)[ _#=.-]*\d+)", re.I)
 # One of these may be a data set, though several are a count.
@@ -89,17 +90,23 @@ _MEASURE_WORDS = _GAINS | _LOSSES | _words("score value result fitness objective
 _SPREAD_WORDS = _words("std sd stdev stddev stderr se sem dev deviation variance iqr ci mad")
 _CENTRE_WORDS = _words("mean avg average median")
 _EXTREME_WORDS = _words("best worst min max minimum maximum")
-_SUMMARY_WORDS = _CENTRE_WORDS | _words(
-    """total overall summary solved iqm rank ranking win winner tie loss losses geomean subtotal
-    promedio moyenne mittelwert durchschnitt gesamt summe wtl wdl"""
+_TOTAL_WORDS = _words("total subtotal overall geomean")
+_SUMMARY_KINDS = {
+    "rank": _words("rank ranking"),
+    "tally": _words("win winner tie loss losses count solved wtl wdl"),
+    "extreme": _EXTREME_WORDS | _words("oracle vbs virtual"),
+    "spread": _SPREAD_WORDS,
+}
+_WEAK_SUMMARY_WORDS = _SPREAD_WORDS | _SUMMARY_KINDS["extreme"] | _words("sum count all media")
+_SUMMARY_WORDS = _words("summary iqm promedio moyenne mittelwert durchschnitt gesamt summe").union(
+    _CENTRE_WORDS, _TOTAL_WORDS, _SUMMARY_KINDS["rank"], _SUMMARY_KINDS["tally"] - {"count"}
 )
-_VIRTUAL = _words("oracle vbs virtual")
-_WEAK_SUMMARY_WORDS = _SPREAD_WORDS | _EXTREME_WORDS | _VIRTUAL | _words("sum count all media")
 _SUMMARY_QUALIFIERS = _MEASURE_WORDS | _words(
     "of no num number grand geometric arithmetic harmonic friedman final standard over dataset"
 )
 _SUMMARY_HINT = re.compile("|".join(["/", "value", *sorted(_SUMMARY_WORDS | _WEAK_SUMMARY_WORDS)]))
 _DATA_SPLITS = _words("train training test testing val valid validation dev")
+_COUNT_OF = re.compile(r"#(?!\s*\d+\s*$).|(number|num|no\.?)[ _]of[ _]|num_|\|\w\|$", re.I)
 _INDEX_NAME = re.compile(r"(|#|index|idx|id|no\.?|nr\.?|row|unnamed: ?\d+|level_\d|\.\.\.1)", re.I)
 
 
@@ -172,10 +179,7 @@ def are_subsets(labels: list[str]) -> bool:
 @lru_cache(maxsize=4096)
 def is_size(name: str) -> bool:
     """Whether the whole name says that it describes an instance, as "# Dimensions" does."""
-    counts = name.startswith("#") and len(name) > 1 and not name[1:].strip().isdigit()
-    counts = counts or bool(re.match(r"(number|num|no\.?)[ _]of[ _]|num_", name, re.I))
-    counts = counts or bool(re.fullmatch(r"\|\w\|", name))
-    return counts or _consists_of(name, _SIZE_WORDS, _SIZE_QUALIFIERS)
+    return bool(_COUNT_OF.match(name)) or _consists_of(name, _SIZE_WORDS, _SIZE_QUALIFIERS)
 
 
 def is_count(name: str, *, letters: bool = False) -> bool:
@@ -212,16 +216,11 @@ def is_bound(name: str) -> bool:
 
 def suspicion(name: str, kind: str) -> int:
     """From -1 to 3, how strongly the name says that it is no `kind`, algorithm or instance."""
-    if (_ALGORITHM_NAME if kind == "algorithm" else _INSTANCE_NAME).fullmatch(
-        " ".join(words_of(name))
-    ):
+    if _KNOWN_NAMES[kind].fullmatch(" ".join(words_of(name))):
         return -1
-    role = role_of(name) if len(name) > 1 else None
-    sure = (
-        is_count(name) or is_bare_measure(name) or is_bound(name) or bool(name and is_index(name))
-    )
-    sure = sure or summary_level(name) > 0 or role in {"effort", "time"}
-    sure = sure or (kind == "instance" and _mentions(name, _CENTRE_WORDS | {"geomean"}))
+    sure = is_count(name) or is_bare_measure(name) or is_bound(name) or summary_level(name) > 0
+    sure |= bool(name and is_index(name)) or (len(name) > 1 and role_of(name) in {"effort", "time"})
+    sure |= kind == "instance" and _mentions(name, _CENTRE_WORDS | {"geomean"})
     hinted = sure or (len(words_of(name)) < 4 and (hints_at_size(name) or is_measure(name)))
     # A letter in brackets is often the size of a model, but no part of a data set's name.
     has_unit = _UNIT.fullmatch(name) and name.count("$") < 2 and (hinted or kind == "instance")
@@ -236,10 +235,7 @@ def likeness_to_instances(names: Sequence[str], beside: Sequence[str] = ()) -> f
     """
     spelt = [words_of(name) for name in names[:100]]
     points = 0.0
-    for sign, role, pattern in [
-        (1, "instance", _INSTANCE_NAME),
-        (-1, "algorithm", _ALGORITHM_NAME),
-    ]:
+    for sign, (role, pattern) in zip((1, -1), _KNOWN_NAMES.items(), strict=True):
         known = sum(
             bool(pattern.fullmatch(" ".join(w))) or (len(w) == 2 and w[0] in _ROLES[role])
             for w in spelt
@@ -251,13 +247,12 @@ def likeness_to_instances(names: Sequence[str], beside: Sequence[str] = ()) -> f
     if not points and len(spelt) > 2 and len({w[:1] for w in spelt}) == 1:
         # A family, such as 'atari_pong' and 'atari_alien'.
         points += all(len(w) > 1 and w[1].isalpha() for w in spelt)
-    words = {
-        word for name in beside if summary_level(name) or is_size(name) for word in words_of(name)
-    }
     # Scores are averaged over instances, and it is algorithms that have parameters.
-    points += 1.5 * bool(
-        words & _words("mean avg average overall total wins params parameters flops")
-    )
+    marks = _words("mean avg average overall total wins params parameters flops")
+    extras = [name for name in beside if summary_level(name) or is_size(name)]
+    points += 1.5 * any(marks.intersection(words_of(name)) for name in extras)
+    # Sizes and bounds belong to instances, and so stand among the algorithms.
+    points -= 3 * any(map(is_bound, beside))
     return points - 1.5 * any(
         is_count(name) and _mentions(name, _THINGS | {"number", "dimension"}) for name in beside
     )
@@ -327,9 +322,7 @@ def is_spread_of(name: str, stems: set[tuple[str, ...]]) -> bool:
 
 def is_centre(name: str) -> bool:
     """Whether the name is that of a mean, a median or a total."""
-    return _consists_of(
-        name, _CENTRE_WORDS | _words("total subtotal overall geomean"), _MEASURE_WORDS
-    )
+    return _consists_of(name, _CENTRE_WORDS | _TOTAL_WORDS, _MEASURE_WORDS)
 
 
 def is_statistic(name: str) -> bool:
@@ -356,13 +349,7 @@ def summary_level(name: str) -> int:
 
 def summary_kind(name: str) -> str:
     """What a summary of this name would be: "rank", "tally", "extreme", "spread" or "centre"."""
-    kinds = {
-        "rank": _words("rank ranking"),
-        "tally": _words("win winner tie loss losses count solved wtl wdl"),
-        "extreme": _EXTREME_WORDS | _VIRTUAL,
-        "spread": _SPREAD_WORDS,
-    }
-    return next((kind for kind, words in kinds.items() if _mentions(name, words)), "centre")
+    return next((k for k, words in _SUMMARY_KINDS.items() if _mentions(name, words)), "centre")
 
 
 def split_run(name: str) -> tuple[str, str] | None:

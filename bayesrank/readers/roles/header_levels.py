@@ -52,7 +52,7 @@ def _stack_level(table: SourceTable, level: int, options: Options) -> SourceTabl
         for position, column in _score_columns(table, options).items()
         if len(parts := column.parts or (column.name,)) == len(table.levels)
     }
-    if not _are_distinct(splits):
+    if not 0 < len(splits) == len(set(splits.values())):
         return table
     stacked = _stacked(table, splits, table.levels[level], options)
     return replace(stacked, levels=table.levels[:level] + table.levels[level + 1 :])
@@ -61,16 +61,13 @@ def _stack_level(table: SourceTable, level: int, options: Options) -> SourceTabl
 def _stack_numbered_runs(table: SourceTable, options: Options) -> SourceTable:
     if not any(vocabulary.split_run(column.name) for column in table.columns):
         return table
-    splits: Splits = {}
-    for position, column in _score_columns(table, options).items():
-        if split := vocabulary.split_run(column.name):
-            splits[position] = (split[1], (split[0],))
-    if len({run for run, _ in splits.values()}) < 2 or not _are_distinct(splits):
+    found = {n: vocabulary.split_run(c.name) for n, c in _score_columns(table, options).items()}
+    splits: Splits = {position: (pair[1], pair[:1]) for position, pair in found.items() if pair}
+    if len({run for run, _ in splits.values()}) < 2 or len({*splits.values()}) < len(splits):
         return table
     stems = {rest[0] for _, rest in splits.values()}
-    if options.score and options.score not in stems:
-        return table
-    if len(stems) < 2 and not vocabulary.is_measure(min(stems)):
+    unwanted = options.score and options.score not in stems
+    if unwanted or (len(stems) < 2 and not vocabulary.is_measure(min(stems))):
         return table
     if extras := [column for column in table.columns if _sums_up_runs(column.name, stems)]:
         table.account.left_out.append(f"the columns {listing(names_of(extras))} (summaries)")
@@ -84,10 +81,6 @@ def _stack_numbered_runs(table: SourceTable, options: Options) -> SourceTable:
 def _sums_up_runs(name: str, stems: set[str]) -> bool:
     parts = re.fullmatch(r"(.+)[ _./-]([^ _./-]+)", name)
     return parts is not None and parts[1] in stems and vocabulary.is_statistic(parts[2])
-
-
-def _are_distinct(splits: Splits) -> bool:
-    return 0 < len(splits) == len(set(splits.values()))
 
 
 def _stacked(table: SourceTable, splits: Splits, name: str, options: Options) -> SourceTable:

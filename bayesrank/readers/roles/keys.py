@@ -1,6 +1,7 @@
 """Rows grouped by the labels of several columns."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -24,17 +25,14 @@ class Key:
                 size = len(distinct)
         self.codes: Ints = codes
         self._size = size
-        self._first_rows: Ints | None = None
 
     def __len__(self) -> int:
         return self._size
 
-    @property
+    @cached_property
     def first_rows(self) -> Ints:
         """The first row of each group."""
-        if self._first_rows is None:
-            self._first_rows = first_rows(self.codes, self._size)
-        return self._first_rows
+        return first_rows(self.codes, self._size)
 
     @property
     def is_unique(self) -> bool:

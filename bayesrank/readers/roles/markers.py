@@ -21,8 +21,7 @@ def read_scores(plan: ColumnRoles) -> Numbers:
     failed, skipped = read_status(plan)
     numbers = read_numbers(plan.table, plan["score"], options, excused=failed | skipped)
     if any(marker.casefold() in _BLANKS for marker in options.failed):
-        blank = [np.equal(c.labels.names, "")[c.labels.codes] for c in plan["score"]]
-        failed = failed | (blank & ~skipped)
+        failed = failed | ([column.labels.rows_of([""]) for column in plan["score"]] & ~skipped)
     if failed.any() or skipped.any():
         numbers = Numbers(np.where(skipped, np.nan, numbers.values), numbers.failed | failed)
     if isinstance(options.higher_is_better, bool):

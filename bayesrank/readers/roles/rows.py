@@ -51,8 +51,7 @@ def _recurs(column: Column) -> bool:
 
 
 def _blank(column: Column) -> Bools:
-    names = column.labels.names
-    return np.asarray(column.labels.codes == (names.index("") if "" in names else -1))
+    return column.labels.rows_of([""])
 
 
 def _without_headings(table: SourceTable) -> SourceTable:
@@ -79,8 +78,7 @@ def _without_spreads(table: SourceTable) -> SourceTable:
     written = np.zeros(len(table), dtype=bool)
     for column in table.columns[1:]:
         if column is not table.files and spreads.any():
-            marked = [bool(_SPREAD.fullmatch(name)) for name in column.labels.names]
-            is_spread = np.array(marked)[column.labels.codes]
+            is_spread = column.labels.rows_of(filter(_SPREAD.fullmatch, column.labels.names))
             spreads, written = spreads & (is_spread | _blank(column)), written | is_spread
     if not (spreads := spreads & written).any() or spreads.all():
         return table
@@ -96,17 +94,11 @@ def _filled_down(table: SourceTable, options: Options) -> SourceTable:
             continue
         blank, position = _blank(column), columns.index(column)
         # The rows of a block must be told apart by a label further right.
-        inner = [
-            other
-            for other in table.columns[position + 1 : position + 3]
-            if (
-                other.role
-                or not other.is_numeric
-                or vocabulary.is_size(other.name)
-                or _recurs(other)
-            )
-            and not _blank(other)[blank].all()
-        ]
+        inner = any(
+            (c.role or not c.is_numeric or vocabulary.is_size(c.name) or _recurs(c))
+            and not _blank(c)[blank].all()
+            for c in table.columns[position + 1 : position + 3]
+        )
         written = column.labels.codes[~blank]
         if inner and blank.mean() >= 1 / 3 and (written[1:] != written[:-1]).all():
             above = np.maximum.accumulate(np.where(blank, 0, np.arange(len(table))))
@@ -176,11 +168,9 @@ def _named_summaries(column: Column, options: Options) -> Bools:
     labels = column.labels
     marked, at_edge = np.zeros(len(labels), dtype=bool), True
     for code in range(len(labels))[:-_MOST_LABELS:-1]:
-        level = vocabulary.summary_level(name := labels.names[code])
-        if level:
-            marked[code] = (
-                level > 1 or at_edge or column.role == "run" or vocabulary.is_centre(name)
-            )
+        if level := vocabulary.summary_level(name := labels.names[code]):
+            sure = level > 1 or column.role == "run" or vocabulary.is_centre(name)
+            marked[code] = sure or at_edge
         at_edge = at_edge and (marked[code] or not name)
     if marked.any() and (column.role == "algorithm" or column.name in options.algorithm):
         # 'Mean' is a fair name for a baseline that runs on every instance.
@@ -204,8 +194,7 @@ def with_exceptions(table: SourceTable, options: Options) -> tuple[SourceTable, 
     (kept_rows, kept), (dropped, ignored) = split(options.keep), split(options.ignore)
     keep = (*kept_rows, *names_of(table.find_all(kept)))
     if dropped:
-        marked = [np.isin(c.labels.names, dropped)[c.labels.codes] for c in texts]
-        if (gone := np.any(marked, axis=0)).all():
+        if (gone := np.any([c.labels.rows_of(dropped) for c in texts], axis=0)).all():
             raise InputError(f"`ignore=` leaves no row of '{table.name}'. Name fewer.")
         table = table.keep(~gone)
         table.account.ignored_rows += dropped

@@ -91,7 +91,7 @@ def ask_about_flags(plan: ColumnRoles) -> None:
         if not (failures := named if telling else _lucky_values(plan, column, costs)):
             continue
         cells = [plan.key("algorithm").codes, plan.key("instance").codes]
-        marked = np.isin(column.labels.names, failures)[column.labels.codes]
+        marked = column.labels.rows_of(failures)
         plain, strict = (
             c.groupby(cells).mean().unstack() for c in (costs, costs.mask(marked, np.inf))
         )

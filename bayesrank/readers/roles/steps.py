@@ -1,11 +1,13 @@
 """A role for every column: first the labels, then the scores, and last what is left."""
 
+from itertools import takewhile
+
 import numpy as np
 
 from bayesrank._core.errors import InputError
 from bayesrank.readers.options import Options
 from bayesrank.readers.parsing import vocabulary
-from bayesrank.readers.parsing.columns import is_fraction
+from bayesrank.readers.parsing.columns import Column
 from bayesrank.readers.parsing.table import SourceTable
 from bayesrank.readers.roles.assignment import ColumnRoles, plan_from_options
 from bayesrank.readers.roles.label_columns import find_labels
@@ -47,30 +49,20 @@ def _settle_chosen_subsets(plan: ColumnRoles) -> None:
 
 def _drop_row_numbers(plan: ColumnRoles) -> None:
     """pandas and R write the rows' numbers, which matter only if nothing else names the rows."""
-    indexes = []
-    for column in plan.table.columns:
-        numbers = column.plain_numbers if vocabulary.is_index(column.heading) else None
-        if (
-            column in plan.roles
-            or numbers is None
-            or (np.isnan(numbers) | is_fraction(numbers)).any()
-        ):
-            break
-        indexes.append(column)
-    others = plan.table.columns[len(indexes) :]
-    if plan["instance"] or any(column.role == "instance" for column in others):
-        plan.give(
-            "row number",
-            [
-                c
-                for c in indexes
-                if not vocabulary.is_item(c.heading) or len(c.labels) == len(plan.table)
-            ],
-        )
-    elif any(not column.is_numeric for column in others):
-        plan.give("row number", [c for c in indexes if len(c.labels) == len(plan.table)])
+    table = plan.table
+    indexes = list(takewhile(lambda c: c not in plan.roles and _numbers_rows(c), table.columns))
+    others = table.columns[len(indexes) :]
+    named = plan["instance"] or any(column.role == "instance" for column in others)
+    if named or not all(column.is_numeric for column in others):
+        ids = [c for c in indexes if not named or vocabulary.is_item(c.heading)]
+        plan.give("row number", [c for c in indexes if c not in ids or len(c.labels) == len(table)])
     else:
         plan.give("row number", indexes[:-1])
+
+
+def _numbers_rows(column: Column) -> bool:
+    numbers = column.plain_numbers if vocabulary.is_index(column.heading) else None
+    return numbers is not None and bool((np.floor(numbers) == numbers).all())
 
 
 def _explain_rest(plan: ColumnRoles) -> None:

@@ -64,9 +64,7 @@ def find_strays(
     settled = {n for verdict in ("stray", "dropped", "open") for n in found[verdict]}
     scores = [n for n in range(len(names)) if n not in settled]
     hidden = _bounds(lines[scores], higher) if kind == "algorithm" else _reversed(lines[scores])
-    for n in (scores[m] for m in hidden if scores[m] in numbers):
-        # The last place is also where authors put an algorithm of their own.
-        verdict = "kept" if kind == "algorithm" and n == scores[-1] else "open"
+    for n, verdict in ((scores[m], each) for m, each in hidden.items() if scores[m] in numbers):
         found[verdict] += [n] * (n not in found[verdict])
         clear = [m for m in clear if m != n]
     if unsure := [names[n] for n in found["open"]]:
@@ -108,61 +106,58 @@ def _verdict(
     sized = kind == "algorithm" and designed and vocabulary.is_count(name, letters=True)
     if suspicion + numbers > 2 or (side < 0 < suspicion and (sized or (numbers and designed))):
         return "stray"
-    follows = len(np.unique(values)) > 2 and _agreement(values, others) > 0.4
+    own, theirs = _steps(values, others)
+    follows = len(np.unique(values)) > 2 and own > 0.4
+    unrelated = kind == "instance" and not follows and theirs > 0.4
     if suspicion == 2:
         if other_kind or (side and len(values) < 3):
             return "stray"
         # A mean under weights that we do not know lies among the others.
-        mean = (kind == "instance" or vocabulary.summary_level(name)) and _lies_among(
-            values, others
-        )
+        may_be_mean = kind == "instance" or vocabulary.summary_level(name)
         alien = not _lies_among(values, others, None) or _scale_range(others) > 30
-        odd = kind == "instance" and not follows and (alien or _in_step(others) > 0.4)
-        return "open" if side and (whole or odd or mean) else "kept"
+        odd = whole or unrelated or (kind == "instance" and alien and not follows)
+        return "open" if side and (odd or (may_be_mean and _lies_among(values, others))) else "kept"
     if suspicion + numbers < 2 or not (side or whole):
         return "score"
     if not side and (kind == "algorithm" or numbers < 2):
         return "odd"
     if suspicion:
         return "dropped"
-    could_count = other_kind and len(np.unique(values)) > 1 and not (values < 0).any()
     if follows and kind == "algorithm":
         return "odd" if other_kind or side < 0 else "score"
-    unrelated = kind == "instance" and not follows and _in_step(others) > 0.4
-    return (
-        "dropped"
-        if unrelated or (could_count and (not follows or _scale_range(others) < 10))
-        else "odd"
-    )
+    could_count = other_kind and len(np.unique(values)) > 1 and not (values < 0).any()
+    counts = could_count and (not follows or _scale_range(others) < 10)
+    return "dropped" if counts or unrelated else "odd"
 
 
-def _bounds(lines: Floats, higher_is_better: object) -> list[int]:
-    """A first or last line that is never beaten and often equalled, as best known values are."""
+def _bounds(lines: Floats, higher_is_better: object) -> dict[int, str]:
+    """The verdict on a line at an edge that is never beaten and often equalled.
+
+    Best known values are like that, but so is a strong algorithm, which its authors put last.
+    """
     if len(lines) < 3 or lines.shape[1] < 5 or not isinstance(higher_is_better, bool):
-        return []
+        return {}
     gains = lines if higher_is_better else -lines
     best = gains == (top := np.fmax.reduce(gains))
     # Where all reach the same score, or a round limit, the instance is merely easy.
-    telling = (best.sum(axis=0) > 1) & ~best.all(axis=0) & ~np.isin(np.abs(top), (0, 1, 100))
-    unbeaten = best.all(axis=1)
-    often = telling.sum() >= max(2, len(telling) / 5) and unbeaten.sum() == 1
-    return [n for n in (0, len(lines) - 1) if often and unbeaten[n]]
+    share = np.mean((best.sum(axis=0) > 1) & ~best.all(axis=0) & ~np.isin(np.abs(top), (0, 1, 100)))
+    unbeaten = np.flatnonzero(best.all(axis=1)).tolist()
+    if share <= 0.2 or unbeaten not in ([0], [len(lines) - 1]):
+        return {}
+    return {unbeaten[0]: "open" if unbeaten == [0] and share > 0.5 else "kept"}
 
 
-def _reversed(lines: Floats) -> list[int]:
+def _reversed(lines: Floats) -> dict[int, str]:
     """The few lines that are on another scale and in the opposite order, as perplexities are."""
-    if len(lines) < 5 or lines.shape[1] < 3:
-        return []
-    some = lines[:, :: lines.shape[1] // 25 + 1]
-    orders = np.nan_to_num(np.sign(some[:, :, None] - some[:, None])).reshape(len(lines), -1)
-    votes = orders * np.sign(orders.sum(axis=0))
-    agreement = votes.sum(axis=1) / np.abs(votes).sum(axis=1)
-    rest = ~(against := agreement < -0.8)
-    if not 0 < against.sum() < len(lines) / 3 or not np.mean(agreement[rest]) > 0.6:
-        return []
+    if not 5 <= len(lines) <= _MOST_COMPARED or lines.shape[1] < 3:
+        return {}
+    rest = ~(against := (agreements := _agreements(lines)) < -0.8)
+    if not 0 < against.sum() < len(lines) / 3 or not np.mean(agreements[rest]) > 0.6:
+        return {}
     low, high = np.fmin.reduce(lines[rest]), np.fmax.reduce(lines[rest])
     apart = np.median(np.fmax(lines / high, low / lines), axis=1) > 2
-    return np.flatnonzero(against & apart & (_scale_range(lines[rest]) < 10)).tolist()
+    alike = _scale_range(lines[rest]) < 10
+    return dict.fromkeys(np.flatnonzero(against & apart & alike).tolist(), "open")
 
 
 def _lies_among(values: Floats, others: Floats, axis: int | None = 0) -> bool:
@@ -186,9 +181,7 @@ def suspicions(names: Sequence[str], kind: str, higher_is_better: object) -> lis
             points[n] = 3  # 'GA time' beside 'GA'
         elif any(sign in names[n] for sign, _ in arrows.most_common()[1:]):
             points[n] = 3  # 'ECE ↓' beside 'CIFAR ↑'
-        elif (
-            kind == "instance" and n >= len(names) - 3 and own[1:] and vocabulary.is_centre(own[0])
-        ):
+        elif kind == "instance" and len(names) - n < 4 and own[1:] and vocabulary.is_centre(own[0]):
             points[n] += own[0] != "total"  # 'Mean HNS' at the end, but not 'Total Text'
         elif not points[n] and names[n][-1:].isdigit() and series[names[n].rstrip(digits)] > 2:
             points[n] = -1  # one of 'a1', 'a2', 'a3'
@@ -207,41 +200,33 @@ def unlikeness(values: Floats, others: Floats, kind: str) -> int:
     axis = 0 if kind == "algorithm" else None
     low, high = np.nanmin(np.abs(others), axis), np.nanmax(np.abs(others), axis)
     factor = np.fmax(np.abs(values) / high, low / np.abs(values))
-    distinct, whole = np.unique(values), not is_fraction(values).any()
+    distinct, whole, typical = np.unique(values), not is_fraction(values).any(), np.median(factor)
     if not whole and (factor <= 1).mean() > 0.5:
         return 0
     other_kind = whole and is_fraction(others).sum() > 0.5 * np.isfinite(others).sum()
     tight = kind == "algorithm" or _scale_range(others) <= 10
     if not whole and tight and others.size > 8 and not is_fraction(others).any():
-        return 1 + (np.median(factor) > 3)
+        return 1 + (typical > 3)
     beyond, varied = np.mean(factor > 1) > 0.5, len(distinct) > 1
-    if (
-        np.max(high) <= 1
-        and others.size > 3
-        and (np.mean(values > 2) > 0.25 or whole * distinct[-1] > 1)
-    ):
+    among_shares = np.max(high) <= 1 and others.size > 3
+    if among_shares and (np.mean(values > 2) > 0.25 or whole * distinct[-1] > 1):
         return 2 + (whole and varied)
     is_flag = distinct.tolist() == [0, 1] and len(np.unique(others)) > 4
     counts = distinct[0] in {0, 1} and np.ptp(distinct) + 1 == len(distinct) == len(values)
-    if (
-        len(values) > 5
-        and counts
-        and (np.diff(values) == 1).all() > (np.diff(others) == 1).all(axis=1).any()
-    ):
+    in_order = counts and len(values) > 5 and (np.diff(values) == 1).all()
+    if in_order and not (np.diff(others) == 1).all(axis=1).any():
         return 3
-    if whole and len(values) > 3 and (is_flag or counts) and (other_kind or np.median(factor) > 2):
+    if whole and len(values) > 3 and (is_flag or counts) and (other_kind or typical > 2):
         return 2 + (beyond and np.max(high) > 1)
     if kind != "algorithm" and _scale_range(others) > 30:
         return int(other_kind)
     if other_kind and beyond:
-        return 1 + (varied and np.median(factor) > 1.3)
+        return 1 + (varied and typical > 1.3)
     if kind != "algorithm":
-        return int(np.median(factor) > 2) + int(tight and len(others) > 2 and np.median(factor) > 3)
+        return int(typical > 2) + int(tight and len(others) > 2 and typical > 3)
     far = np.mean(factor > np.fmax(3, high / low)) > 0.7
     signed = distinct[0] < 0 <= np.nanmin(others)
-    return int(np.median(factor) > 3) + int(
-        far and varied and len(others) > 1 and (whole or signed)
-    )
+    return int(typical > 3) + int(far and varied and len(others) > 1 and (whole or signed))
 
 
 def _out_of_step(values: Floats, others: Floats, kind: str) -> bool:
@@ -251,23 +236,24 @@ def _out_of_step(values: Floats, others: Floats, kind: str) -> bool:
     on_scale = _lies_among(values, others, None)
     if kind == "instance" and (on_scale or _scale_range(others) > 30):
         return False
-    in_step = _agreement(values, others) > (0.1 if on_scale else 0.3)
-    return not (in_step or (on_scale and len(values) < 8)) and _in_step(others) > (
-        0.6 if kind == "algorithm" else 0.4
-    )
+    own, theirs = _steps(values, others)
+    in_step = own > (0.1 if on_scale else 0.3) or (on_scale and len(values) < 8)
+    return not in_step and theirs > (0.6 if kind == "algorithm" else 0.4)
 
 
-def _agreement(values: Floats, others: Floats) -> float:
-    """From -1 to 1, how often the values order two places as most of the other lines do."""
-    lines = np.array([values, *others])[:, :: len(values) // 25 + 1]
-    orders = np.nan_to_num(np.sign(lines[:, :, None] - lines[:, None]))
-    votes = orders[0] * np.sign(orders[1:].sum(axis=0))
-    return float(votes.sum() / np.abs(votes).sum()) if len(values) > 4 else 0.0
+def _agreements(lines: Floats) -> Floats:
+    """From -1 to 1, how often each line orders two places as most of the other lines do."""
+    some = lines[:, :: lines.shape[1] // 25 + 1]
+    orders = np.nan_to_num(np.sign(some[:, :, None] - some[:, None])).reshape(len(lines), -1)
+    votes = orders * np.sign(orders.sum(axis=0) - orders)
+    return np.asarray(votes.sum(axis=1) / np.abs(votes).sum(axis=1))
 
 
-def _in_step(lines: Floats) -> float:
-    some = np.linspace(0, len(lines) - 1, 5).astype(int)
-    return float(np.median([_agreement(lines[n], np.delete(lines, n, axis=0)) for n in some]))
+def _steps(values: Floats, others: Floats) -> tuple[float, float]:
+    """The agreement of a line with the others, and theirs among themselves."""
+    if len(values) < 5:
+        return 0.0, 0.0
+    return _agreements(np.array([values, *others]))[0], np.median(_agreements(others))
 
 
 def _scale_range(lines: Floats) -> float:

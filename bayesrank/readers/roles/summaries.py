@@ -74,13 +74,8 @@ def _bears_out(name: str, values: Floats, others: Floats, at_edge: bool) -> bool
         fitted = np.linalg.lstsq(others.T, values)[0] @ others
         near += [values] * int(np.std(fitted - values) < 0.05 * np.std(values - near[0]))
     near = [spread, 1.2 * spread] if claim == "spread" else near
-    return any(
-        np.mean(
-            np.abs(values - each) <= (0.15 if at_edge else 0.05) * spread + _rounding(values[None])
-        )
-        > 0.7
-        for each in near
-    )
+    slack = (0.15 if at_edge else 0.05) * spread + _rounding(values[None])
+    return any(np.mean(np.abs(values - each) <= slack) > 0.7 for each in near)
 
 
 def _matches_some(values: Floats, before: Floats, after: Floats, slack: float) -> bool:

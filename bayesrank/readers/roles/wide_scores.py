@@ -56,7 +56,8 @@ def _numeric(plan: ColumnRoles) -> list[Column]:
 def _begins_like_scores(column: Column) -> bool:
     """Scores with marks that we do not know are an error too, and no description."""
     texts = column.cells[:20].to_pylist()
-    n_like = sum(bool(re.match(r"-?\d+\.\d+(?![\w.])", text)) for text in texts)
+    pair = "" if vocabulary.hints_at_size(column.name) else r"|\**\d+\** / \**\d"
+    n_like = sum(bool(re.match(rf"-?\d+\.\d+(?![\w.]){pair}", text)) for text in texts)
     return not column.never_numeric and 2 * n_like >= len(texts)
 
 
@@ -99,10 +100,8 @@ def _set_columns_apart(plan: ColumnRoles) -> None:
             points[n] += 2
     strays = [columns[n] for n in find_strays(plan, names_of(columns), lines, kind, points)]
     if kind == "algorithm":
-        measures = (
-            vocabulary.is_measure(c.name) or vocabulary.summary_level(c.name) for c in strays
-        )
-        sizes = list(compress(strays, (not each for each in measures)))
+        sizes = [c for c in strays if not vocabulary.is_measure(c.name)]
+        sizes = [c for c in sizes if not vocabulary.summary_level(c.name)]
         plan.guess("descriptor", sizes, "to describe the rows, not for algorithms", "keep")
         zeros = [c for c in compress(columns, ~lines.any(axis=1)) if c not in strays]
         _doubt_zeros(plan, [c.name for c in zeros if c.name not in kept], len(columns))
