@@ -43,8 +43,7 @@ def normal_approximation(model: Model, rankings: Rankings, prior: Floats) -> dic
 
     Here x = axes @ (the row plus what it is centred on). It is taken near the posterior mode.
     """
-    loadings = [np.array([[[bool(x)]] for x in part.loadings]) for part in model.parts]
-    surface = Surface(model, rankings, loadings)
+    surface = _surface(model, rankings)
     mode, priors = _mode_and_priors(model, surface, prior)
     log_weights, data = surface.log_weights(mode), {}
     for position, part in enumerate(model.parts):
@@ -70,6 +69,17 @@ def normal_approximation(model: Model, rankings: Rankings, prior: Floats) -> dic
                 design, name = model.designs[other.along], other.variable.name
                 data |= _through_design(name, design, axes[0], curvature[0], pull[0])
     return data
+
+
+def log_weights_at_mode(model: Model, rankings: Rankings, prior: Floats) -> Floats:
+    """Of shape (stage, group, algorithm)."""
+    surface = _surface(model, rankings)
+    return surface.log_weights(_mode_and_priors(model, surface, prior)[0])
+
+
+def _surface(model: Model, rankings: Rankings) -> Surface:
+    loadings = [np.array([[[bool(x)]] for x in part.loadings]) for part in model.parts]
+    return Surface(model, rankings, loadings)
 
 
 def _total(curvature: Any) -> Any:

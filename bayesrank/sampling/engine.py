@@ -18,6 +18,7 @@ from bayesrank.models.settings import Settings
 from bayesrank.models.terms.strata import STRATUM
 from bayesrank.sampling.builders import build
 from bayesrank.sampling.centring import centred, is_wide, normal_approximation
+from bayesrank.sampling.condensing import condensed
 from bayesrank.sampling.nuts import draw
 from bayesrank.sampling.problem import Problem, Tuning
 
@@ -92,7 +93,7 @@ def _draw(
 ) -> tuple[xr.Dataset, xr.Dataset]:
     model, rankings, settings = task
     values, statistics = draw(
-        problem_of(model, rankings),
+        problem_of(model, condensed(model, rankings)),
         chains=settings.chains,
         draws=settings.draws,
         seed=settings.fixed_seed,
