@@ -283,3 +283,10 @@ def test_a_last_row_with_one_score_is_no_note(read):
 
 def test_sections_that_repeat_the_rows_are_doubted(read):
     assert "sections" in read("problem,GA,SA / p,1,2 / q,2,3 / Time,, / p,10,20 / q,20,30")[1]
+
+
+def test_numbered_algorithms_beside_a_numeric_descriptor_make_a_long_table(read_text):
+    rows = [f"{i},{a},{i % 2},{(7 * i + 3 * a) % 11 + 0.5}" for i in range(6) for a in range(4)]
+    results, _ = read_text("\n".join(["instance,algorithm,kind,score", *rows]))
+    assert results.algorithms == ("0", "1", "2", "3")
+    assert results.descriptors["kind"].tolist() == [0, 1] * 3

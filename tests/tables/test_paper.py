@@ -90,7 +90,7 @@ def test_scores_get_the_digits_that_tell_the_best_apart():
 def test_a_large_maximum_leaves_the_means_their_decimals():
     small = {"a": 30, "b": 20, "c": 19.9, "d": 10, "e": 0}
     scores = pd.DataFrame({name: [1000] + [score] * 9 for name, score in small.items()})
-    text = tables.scores(br.read(scores, higher_is_better=True, keep="e"), format="markdown")
+    text = tables.scores(br.read(scores, higher_is_better=True), format="markdown")
     rows = [[cell.strip() for cell in row.split("|")] for row in text.splitlines() if "|" in row]
     columns = {column[0]: column[2:] for column in zip(*rows, strict=True)}
     assert columns["Mean"] == ("127.0", "118.0", "117.9", "109.0", "100.0")

@@ -56,6 +56,9 @@ def _holds_labels(column: Column, plan: ColumnRoles) -> bool:
     if vocabulary.is_id(column.name) or (measured and column.role == "algorithm"):
         return True
     rows_are_named = not first.is_numeric and len(first.labels) == n_rows
+    if column.role == "algorithm" and any(vocabulary.is_measure(c.name) for c in values):
+        # Numbers that every instance goes through are ids, whatever else stands beside the score.
+        measured = len(Key([first, column], n_rows)) == len(first.labels) * len(column.labels)
     if not column.is_whole or column.role == "algorithm":
         return (measured or len(values) < 2) and len(column.labels) <= n_rows / 2
     if not rows_are_named or measured or not values or not all(c.is_whole for c in values):

@@ -117,7 +117,8 @@ def _verdict(
         alien = not _lies_among(values, others, None) or _scale_range(others) > 30
         odd = whole or unrelated or (kind == "instance" and alien and not follows)
         return "open" if side and (odd or (may_be_mean and _lies_among(values, others))) else "kept"
-    if suspicion + numbers < 2 or not (side or whole):
+    ties_with_all = len(others) > 1 and ((others == values).all(axis=0) & (values > 1)).any()
+    if suspicion + numbers < 2 or not (side or whole) or (ties_with_all and not suspicion):
         return "score"
     if not side and (kind == "algorithm" or numbers < 2):
         return "odd"
