@@ -67,7 +67,8 @@ def to_frame(table: SourceTable) -> pd.DataFrame:
     """The cells as a DataFrame, without copying them."""
     arrays = [pd.arrays.ArrowExtensionArray(column.cells) for column in table.columns]
     frame = pd.DataFrame(dict(enumerate(arrays)), copy=False)
-    return frame.set_axis([column.name for column in table.columns], axis="columns")
+    frame.columns = pd.Index([column.name for column in table.columns], dtype=object)
+    return frame
 
 
 def to_cells(values: pd.Series | pd.Index | Sequence[Any]) -> pa.ChunkedArray:

@@ -114,6 +114,8 @@ def _spread(cells: Floats) -> float:
     known = ~np.isnan(cells)
     if min(cells.shape) < 2 or known.sum() < 5:
         return 0.0
-    ranks = np.nan_to_num(pd.Series(cells.ravel()).rank(pct=True).to_numpy() - 0.5)
-    rows, columns = (ranks.reshape(cells.shape).mean(axis=axis).std() + 0.015 for axis in (1, 0))
+    ordered = np.sort(cells[known])
+    below, up_to = ordered.searchsorted(cells), ordered.searchsorted(cells, "right")
+    ranks = np.where(known, (below + up_to + 1) / (2 * known.sum()) - 0.5, 0)
+    rows, columns = (ranks.mean(axis=axis).std() + 0.015 for axis in (1, 0))
     return float(min((known.sum() - 4) / 12, 1) * np.clip(np.log2(rows / columns), -2.5, 2.5))

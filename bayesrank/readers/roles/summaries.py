@@ -81,7 +81,7 @@ def _bears_out(name: str, values: Floats, others: Floats, at_edge: bool) -> bool
 def _matches_some(values: Floats, before: Floats, after: Floats, slack: float) -> bool:
     """Whether a line is the mean or sum of all the others, or of some that stand next to it."""
     known, others = np.isfinite(values), of_one_kind(np.concatenate([before, after]))
-    if (target := values[known]).size < 3:
+    if (target := values[known]).size < 3 or len(before) + len(after) < 2:
         return False
     first = (known * (1 + np.isfinite(others).sum(axis=0))).argmax()
     goal = float(values[first])
