@@ -177,19 +177,15 @@ def best_known(order):
     return " / ".join(",".join(map(str, row)) for row in [("problem", *order), *rows])
 
 
-def test_a_first_column_that_is_never_beaten_and_often_equalled_is_asked_about(read):
-    text = best_known(["Ref", "A", "B"])
-    with pytest.raises(Question) as asked:
-        read(text)
-    assert read(text, **asked.value.suggestion)[0].algorithms == ("A", "B")
+@pytest.mark.parametrize("order", [["Ref", "A", "B"], ["A", "B", "Ref"]])
+def test_a_column_that_is_never_beaten_and_often_equalled_is_a_doubt(read, order):
+    text = best_known(order)
+    [doubt] = read(text)[0].reading.doubts
+    assert "'Ref'" in doubt
+    assert read(text, ignore="Ref")[0].algorithms == ("A", "B")
     assert read(text, keep="Ref")[1] == ""
     assert read(text, higher_is_better=True)[1] == ""
     assert read(text.replace("Ref", "CPLEX"))[1] == ""
-
-
-def test_a_last_such_column_is_a_doubt(read):
-    [doubt] = read(best_known(["A", "B", "Ref"]))[0].reading.doubts
-    assert "'Ref'" in doubt
 
 
 def test_a_doubtful_column_never_wins_unasked(read):

@@ -134,7 +134,7 @@ def _verdict(
 def _bounds(lines: Floats, higher_is_better: object) -> dict[int, str]:
     """The verdict on a line at an edge that is never beaten and often equalled.
 
-    Best known values are like that, but so is a strong algorithm, which its authors put last.
+    Best known values are like that, but so is an exact solver, so it stays, as a doubt.
     """
     if len(lines) < 3 or lines.shape[1] < 5 or not isinstance(higher_is_better, bool):
         return {}
@@ -145,7 +145,7 @@ def _bounds(lines: Floats, higher_is_better: object) -> dict[int, str]:
     unbeaten = np.flatnonzero(best.all(axis=1)).tolist()
     if share <= 0.2 or unbeaten not in ([0], [len(lines) - 1]):
         return {}
-    return {unbeaten[0]: "open" if unbeaten == [0] and share > 0.5 else "kept"}
+    return {unbeaten[0]: "kept"}
 
 
 def _reversed(lines: Floats) -> dict[int, str]:
