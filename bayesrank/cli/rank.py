@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
     from bayesrank.posterior.fit import Fit
 
+# The term whose values these tables take one by one, and so do not average over.
+_ALONG = {"strata": "strata", "curve": "covariates", "changes": "covariates"}
 _OF_FACTORS = {"effects": "levels", "variation": "shares", "interactions": "interactions"}
 
 
@@ -87,6 +89,8 @@ def run(arguments: argparse.Namespace) -> None:
     from bayesrank.data.selection import descriptor_name
     from bayesrank.inference import fit
     from bayesrank.posterior.display import MODEL_FREE_COLUMNS, wins_block
+    from bayesrank.posterior.display import caption as caption_of
+    from bayesrank.posterior.fit import state_of
 
     per = [descriptor_name(results, name) for name in arguments.per] if arguments.per else None
     fitted = fit(results, **options)
@@ -96,19 +100,21 @@ def run(arguments: argparse.Namespace) -> None:
         table = fitted.leaderboard(**values_of(arguments, ["level", "simultaneous", "rank_by"]))
         print_table(table, arguments.format, table.attrs["caption"])
         return
+    along = "" if per else _ALONG.get(arguments.table, "")
+    caption = caption_of(state_of(fitted), along=along, **interval)
     if arguments.table in _OF_FACTORS:
         effects = fitted.effects(**interval)
         table, caption = getattr(effects, _OF_FACTORS[arguments.table]), effects.caption
     elif arguments.table == "strata":
-        table, caption = fitted.per_stratum(by=per, **interval), fitted.caption(**interval)
+        table = fitted.per_stratum(by=per, **interval)
     else:
-        table, caption = _table(fitted, arguments.table, interval), fitted.caption(**interval)
+        table = _table(fitted, arguments.table, interval)
     if "prob_most_wins" in table and arguments.format not in MACHINE_FORMATS:
-        caption, wins = wins_block(table, fitted.unit, fitted.settings, arguments.level)
+        of_wins, wins = wins_block(table, fitted.unit, fitted.settings, arguments.level)
         narrow = table.drop(columns=MODEL_FREE_COLUMNS)
-        print_table(narrow, arguments.format, fitted.caption(**interval))
+        print_table(narrow, arguments.format, caption)
         print()
-        print_table(wins, arguments.format, caption)
+        print_table(wins, arguments.format, of_wins)
     else:
         print_table(table, arguments.format, caption)
     print_remark(repr(fitted.diagnostics), arguments.format)

@@ -147,13 +147,17 @@ class Model:
             raise InputError(self.need(CovariatesTerm).hint)
         return focus
 
-    def scope(self, focus: Focus, groups: Groups) -> str:
-        """What follows "on a new instance" in a caption, for the `groups` of `focus`."""
+    def scope(self, focus: Focus, groups: Groups, along: str = "") -> str:
+        """What follows "on a new instance" in a caption, for the `groups` of `focus`.
+
+        It is silent on the term named `along`, for whose values the answers are given one by one.
+        """
         labels, where = dict(focus.labels), ""
         if focus.fixed.get(STRATUM) == UNSEEN:
             where = f" of {labels.pop(StrataTerm.name)} of {', '.join(self.need(StrataTerm).by)}"
+        labels.pop(along, None)
         where += f" with {', '.join(labels.values())}" if labels else ""
-        over = (term.scope(focus, groups) for term in reversed(self.terms))
+        over = (term.scope(focus, groups) for term in self.terms[::-1] if term.name != along)
         return ", ".join([where, *filter(None, over)])
 
     def methods(self) -> list[str]:

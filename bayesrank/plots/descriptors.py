@@ -15,8 +15,9 @@ from bayesrank.plots.effort import mark_changes
 from bayesrank.plots.panels import Sheet
 from bayesrank.plots.posterior import WEIGHT_LABEL
 from bayesrank.plots.ticks import number_axis, set_scale
+from bayesrank.posterior.display import scope_text
 from bayesrank.posterior.estimate import IntervalKind, interval_text
-from bayesrank.posterior.fit import Fit
+from bayesrank.posterior.fit import Fit, state_of
 
 # With more values than this, each holds too few instances for its win shares to mean much.
 _MOST_OBSERVED = 20
@@ -55,7 +56,7 @@ def strata(
     sheet.label_all(x=WEIGHT_LABEL)
     how = "each alone" if fit.settings.independent else "together in one hierarchical model"
     note = (
-        f"Probabilities are on a new {fit.unit} of the stratum. The strata of "
+        f"{scope_text(state_of(fit), along='strata')} The strata of "
         f"{joined(fit.settings.by)} were fitted {how}. {for_the_scores(fit.results.direction)}"
     )
     key = rows.interval_key(interval_text(level, interval), table)
@@ -116,10 +117,11 @@ def covariate(
         label = f"Change of leader ({format_percent(level)})"
         ((strip, _),) = mark_changes(ax, spans.clip(*ax.get_xlim()), label)
         key |= {label: strip} if len(spans) else {}
-    held = f", at {curve.attrs['held']}" * bool(curve.attrs["held"] and len(parts) == 1)
-    note = (
-        f"Probabilities are on a new {fit.unit}{held}. {for_the_scores(curve.attrs['direction'])}"
+    note = scope_text(state_of(fit), along="covariates")
+    note += f" The curves are at {curve.attrs['held']}." * bool(
+        curve.attrs["held"] and len(parts) == 1
     )
+    note += f" {for_the_scores(curve.attrs['direction'])}"
     note += f" Bands are {interval_text(level, interval)}s.{remark}"
     note += " Markers are the observed win shares." * marked
     sheet.label_all(x=capitalised(curve.attrs["covariate"]), y=WEIGHT_LABEL)

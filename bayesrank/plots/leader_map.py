@@ -24,7 +24,8 @@ from bayesrank.plots.arguments import Colouring, check_kind, select, with_shared
 from bayesrank.plots.panels import NAME_SHARE, Sheet, size_of
 from bayesrank.plots.text_metrics import BOLDER, LEADING, widest, wrap
 from bayesrank.plots.theme import FAINT, INK, MUTED, ink
-from bayesrank.posterior.fit import Fit
+from bayesrank.posterior.display import scope_text
+from bayesrank.posterior.fit import Fit, state_of
 
 MOST_CELLS = 300
 # A grid with fewer of its places taken is mostly gaps, so its rows are closed up.
@@ -79,7 +80,7 @@ def strata_map(fit: Fit, **drawing: Unpack[Colouring]) -> Axes:
         key += [(Patch(facecolor="white", edgecolor=MUTED, linewidth=0.6, ls="--"), "Undecided")]
     note = (
         "Each cell gives the algorithm most likely to be the strongest in that stratum, and its "
-        f"probability of ranking first on a new {fit.unit} there. "
+        f"probability of ranking first there. {scope_text(state_of(fit), along='strata')} "
         f"{for_the_scores(fit.results.direction)}"
     )
     if cells["sure"].all():

@@ -10,6 +10,7 @@ import pandas as pd
 from bayesrank._core.formatting import counted, format_frame, format_percent
 from bayesrank.data.reading import holds_battles
 from bayesrank.models.settings import Settings
+from bayesrank.models.terms.strata import StrataTerm
 from bayesrank.posterior import observed
 from bayesrank.posterior.estimate import IntervalKind, check_interval, interval_text
 from bayesrank.posterior.state import FitState
@@ -21,18 +22,26 @@ _LEVEL = 0.95
 _WIDTH = 100
 
 
-def caption(state: FitState, level: float | None, interval: IntervalKind) -> str:
+def scope_text(state: FitState, along: str = "") -> str:
+    """Which instances and which model the probabilities are of. See `Model.scope` for `along`."""
+    model = state.model
+    scope = model.scope(state.focus, state.mixture.groups, along)
+    scope = " of the stratum" * (along == StrataTerm.name) + scope
+    sentences = [f"Probabilities are on a new {state.rankings.unit}{scope}."]
+    if not model.has_prior:
+        sentences.append("The priors are those of a custom PyMC model.")
+    if len(model.family.stages) > 1:
+        sentences.append(f"The model is {model.family.name}.")
+    return " ".join(sentences)
+
+
+def caption(state: FitState, level: float | None, interval: IntervalKind, along: str = "") -> str:
     """See `Fit.caption`."""
     results, rankings = state.evidence.results, state.rankings
     sentences = [
         f"{len(results.algorithms):,} algorithms{evidence_text(state)}; {results.direction}.",
-        f"Probabilities are on a new {rankings.unit}"
-        f"{state.model.scope(state.focus, state.mixture.groups)}.",
+        scope_text(state, along),
     ]
-    if not state.model.has_prior:
-        sentences.append("The priors are those of a custom PyMC model.")
-    if len(state.model.family.stages) > 1:
-        sentences.append(f"The model is {state.model.family.name}.")
     if (depth := rankings.depth) and depth < len(results.algorithms) - 1:
         places = "place counts" if depth == 1 else f"{depth} places count"
         sentences.append(f"Only the first {places}.")

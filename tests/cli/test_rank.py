@@ -131,6 +131,19 @@ def test_tables_along_a_covariate(capsys, table, columns):
     assert "Or-opt" in out
 
 
+@pytest.mark.parametrize(
+    ("table", "scope"),
+    [
+        ("curve", ", over 3 strata of kind counted equally"),
+        ("strata", " of the stratum, averaged over the observed log(size)"),
+    ],
+)
+def test_a_caption_claims_no_average_over_what_the_rows_tell_apart(capsys, table, scope):
+    options = ["--by", "kind", "--covariates", "log(size)", "--table", table, "--draws", "200"]
+    out = rank(capsys, br.datasets.tsp_path(), "--lower-is-better", *options)[1]
+    assert f"on a new instance{scope}." in " ".join(out.split())
+
+
 def test_the_leaderboard_takes_its_options_and_they_need_it(capsys, cases):
     study = cases / "direction.csv", "--lower-is-better", "--format", "csv"
     options = "--simultaneous", "--rank-by", "mean"

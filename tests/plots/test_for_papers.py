@@ -213,3 +213,19 @@ def test_a_curve_along_one_covariate_meets_only_its_own_instances(grid, marks, l
         )
     between = plots.covariate(fit.at(jobs=20, machines=7), "jobs", ax=blank_axes())
     assert marks(between, "win_share") == []
+
+
+def test_notes_by_descriptor_say_which_instances_and_which_model(grid):
+    def note(figure, fit):
+        return plots.note(figure(fit, ax=blank_axes()))
+
+    fit = fit_grid(grid, by="machines", covariates="log(jobs)", model="two-stage")
+    for figure, part, scope in [
+        (plots.covariate, fit, ", over 2 strata of machines counted equally"),
+        (plots.covariate, fit.at(machines=10), " with machines=10"),
+        (plots.covariate, fit.at(machines=10, jobs=50), " with machines=10"),
+        (plots.strata, fit, " of the stratum, averaged over the observed log(jobs)"),
+        (plots.strata, fit.at(jobs=50), " of the stratum with jobs=50"),
+        (plots.strata_map, fit.at(jobs=50), " of the stratum with jobs=50"),
+    ]:
+        assert f"on a new instance{scope}. The model is two-stage." in note(figure, part)
