@@ -18,7 +18,7 @@ def fit_of(fitted):
         means = 9.0 * (np.arange(len(names)) < n_ahead)
         scores = np.random.default_rng(1).normal(means, 1, (40, len(names)))
         frame = pd.DataFrame(scores, columns=names)
-        return fitted(frame, higher_is_better=True, chains=2, draws=500, prior="learned")
+        return fitted(frame, higher_is_better=True, prior="learned")
 
     return fit
 
