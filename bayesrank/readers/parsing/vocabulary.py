@@ -223,8 +223,12 @@ def suspicion(name: str, kind: str) -> int:
     sure |= kind == "instance" and _mentions(name, _CENTRE_WORDS | {"geomean"})
     hinted = sure or (len(words_of(name)) < 4 and (hints_at_size(name) or is_measure(name)))
     # A letter in brackets is often the size of a model, but no part of a data set's name.
-    has_unit = _UNIT.fullmatch(name) and name.count("$") < 2 and (hinted or kind == "instance")
-    return 2 + hinted if has_unit else hinted + sure
+    return 2 + hinted if has_unit(name) and (hinted or kind == "instance") else hinted + sure
+
+
+def has_unit(name: str) -> bool:
+    """Whether the name ends in a unit, as "Memory (MB)" does."""
+    return bool(_UNIT.fullmatch(name)) and name.count("$") < 2
 
 
 def likeness_to_instances(names: Sequence[str], beside: Sequence[str] = ()) -> float:
@@ -274,7 +278,7 @@ def implausibility(name: str, higher_is_better: object) -> tuple[bool, ...]:
         _mentions(name, _RESOURCES) or role_of(name) in {"time", "effort"},
         hints_at_size(name),
         _mentions(name, _EXTREME_WORDS | _words("val valid validation dev precision recall")),
-        not (is_measure(name) or is_centre(name)),
+        not _mentions(name, _MEASURE_WORDS | _CENTRE_WORDS | _TOTAL_WORDS),
     )
 
 
@@ -338,7 +342,11 @@ def summary_level(name: str) -> int:
     >>> [summary_level(name) for name in ["Avg. rank", "Best", "Mean Shift"]]
     [2, 1, 0]
     """
-    if not _SUMMARY_HINT.search(name.lower()):
+    # 'Max' may be a summary, but 'MaxMin' is a heuristic.
+    if (
+        not _SUMMARY_HINT.search(name.lower())
+        or sum(w in _EXTREME_WORDS for w in words_of(name)) > 1
+    ):
         return 0
     tally = r"w ?/ ?[tdl] ?/ ?[tdl]|[-+=≈~−] ?/ ?[-+=≈~−] ?/ ?[-+=≈~−]|p.?value"
     certain = _consists_of(name, _SUMMARY_WORDS, _SUMMARY_QUALIFIERS | _WEAK_SUMMARY_WORDS)

@@ -10,7 +10,7 @@ from bayesrank.readers.parsing.table import names_of
 from bayesrank.readers.roles.assignment import Across, ColumnRoles
 from bayesrank.readers.roles.keys import Key
 from bayesrank.readers.roles.orientation import rows_are_algorithms
-from bayesrank.readers.roles.strays import unlikeness
+from bayesrank.readers.roles.strays import scale_range, unlikeness
 
 _PAIRS = [{"i", "j"}, {"winner", "loser"}]
 
@@ -46,7 +46,7 @@ def _named(plan: ColumnRoles, role: str) -> list[Column]:
 
 def _holds_labels(column: Column, plan: ColumnRoles) -> bool:
     """Numbers under a name like 'RACE', 'DS' or 'Heuristic' may be scores, and not ids."""
-    first, n_rows = plan.table.columns[0], len(plan.table)
+    first, n_rows, place = plan.table.columns[0], len(plan.table), plan.table.columns.index
     if column.name in plan.options.keep:
         return False
     if column is first or not column.is_numeric or not column.kinds["number"]:
@@ -55,6 +55,14 @@ def _holds_labels(column: Column, plan: ColumnRoles) -> bool:
     measured = bool(plan.options.score) or {vocabulary.is_measure(c.name) for c in values} == {True}
     if vocabulary.is_id(column.name) or (measured and column.role == "algorithm"):
         return True
+    if column.role == "instance" and values and place(column) > place(values[0]):
+        # Each algorithm has its own count under 'FN', where they would meet on a function.
+        algorithms = plan["algorithm"] or [c for c in plan.named("algorithm") if not c.is_numeric]
+        algorithms = algorithms or plan.texts * vocabulary.is_count(column.name)
+        units = [c for c in plan["instance"] or plan.named("instance") if not c.is_numeric]
+        met = len(Key([*units, column, *algorithms], n_rows)) / len(Key([*units, column], n_rows))
+        if met < 1.5 < len(Key(algorithms, n_rows)):
+            return False
     rows_are_named = not first.is_numeric and len(first.labels) == n_rows
     if column.role == "algorithm" and any(vocabulary.is_measure(c.name) for c in values):
         # Numbers that every instance goes through are ids, whatever else stands beside the score.
@@ -91,7 +99,8 @@ def _guess_algorithm(plan: ColumnRoles) -> None:
     numbered = all(map(vocabulary.is_numbered_run, names))
     only_measures = bool(plan["score"]) or all(map(vocabulary.is_statistic, names))
     measured = only_measures or 2 * sum(map(vocabulary.is_measure, names)) >= len(names)
-    if not names or not (measured or numbered or len(names) == 1):
+    rivals = [] if measured or numbered else _labels_beside_measures(plan)
+    if not names or not (measured or numbered or rivals or len(names) == 1):
         return
     if table.files in plan.free:
         origin = next(column for column in plan.free if column.never_numeric)
@@ -99,17 +108,18 @@ def _guess_algorithm(plan: ColumnRoles) -> None:
         table.account.notes.append(f"Each {origin.name} holds one algorithm, and names it.")
         return
     instance, unit = plan.key("instance"), plan.key("instance", "run")
-    spare = [column for column in plan.texts if not instance.determines(column)]
+    spare = rivals or [column for column in plan.texts if not instance.determines(column)]
     settings = [column for column in plan.values if not vocabulary.is_measure(column.name)]
     if not spare and len(settings) == 1 < len(unit) and not settings[0].role and len(names) > 1:
         # In 'k, dataset, accuracy', the values of k are the algorithms.
         crossed = len(unit.split_by(*settings)) == len(settings[0].labels) * len(unit) > len(unit)
         spare = settings if crossed and names[0].lower() not in {"n", "m", "d"} else []
     lone_measure = measured and len(names) == 1
-    if len(spare) == 1 and (plan["instance"] or only_measures or lone_measure or spare == settings):
+    evident = plan["instance"] or only_measures or lone_measure or spare == settings
+    if len(spare) == 1 and evident and not rivals:
         known = vocabulary.likeness_to_instances(spare[0].labels.names) < -2
         plan.guess("algorithm", spare, "for the algorithm", "algorithm", sure=known)
-    elif plan["score"] or (only_measures and len(names) > 1) or len(spare) > 1:
+    elif plan["score"] or (only_measures and len(names) > 1) or len(spare) > 1 or rivals:
         # Studies have more instances than algorithms.
         spare.sort(key=lambda c: (vocabulary.likeness_to_instances(c.labels.names), len(c.labels)))
         raise question(
@@ -119,6 +129,19 @@ def _guess_algorithm(plan: ColumnRoles) -> None:
             *(Choice({"algorithm": column.name}) for column in spare),
             Choice({"score": None, "score_columns": names}, "if each of these is an algorithm"),
         )
+
+
+def _labels_beside_measures(plan: ColumnRoles) -> list[Column]:
+    """The labels that every instance goes through, if the numbers look like measures."""
+    if not (plan["instance"] and plan.texts) or (unit := plan.key("instance", "run")).is_unique:
+        return []
+    lines = np.array([column.sample() for column in plan.values if not unit.determines(column)])
+    n_measures = sum(map(vocabulary.is_measure, names_of(plan.values)))
+    if len(lines) < 2 or not (n_measures > 1 or scale_range(lines) > 100):
+        return []
+    labels = [c for c in plan.texts if not vocabulary.are_subsets(c.labels.names)]
+    crossed = [c for c in labels if len(unit.split_by(c)) > 0.75 * len(unit) * len(c.labels)]
+    return [column for column in crossed if unit.split_by(column).is_unique]
 
 
 def _row_names(plan: ColumnRoles) -> list[Column]:
@@ -171,7 +194,16 @@ def _has_a_row_per_algorithm(plan: ColumnRoles) -> bool:
         # Whole numbers that every algorithm goes through are labels, whatever their name.
         crossed = len(column.labels) * len(algorithm) == len(algorithm.split_by(column))
         labels += [column] * (crossed or vocabulary.is_item(column.heading))
-    measures = sum(vocabulary.is_measure(c.heading) or bool(c.role) for c in values)
+    # What stays the same over an algorithm's runs is one of its settings.
+    values = [c for c in values if algorithm.is_unique or not algorithm.determines(c)] or values
+    measures = sum(
+        bool(c.role or vocabulary.is_measure(c.heading) or vocabulary.has_unit(c.name))
+        for c in values
+    )
+    if vocabulary.is_measure(first := values[0].heading) and not vocabulary.summary_level(first):
+        # The main measures come first, and counts such as 'TP' follow on another scale.
+        lines = np.array([column.sample() for column in values[:50]])
+        measures += len(values) * (scale_range(lines[:2]) < 3 and scale_range(lines) > 30)
     return 2 * measures < len(values) and all(map(algorithm.determines, labels))
 
 

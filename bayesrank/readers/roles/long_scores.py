@@ -47,8 +47,10 @@ def _which_score(plan: ColumnRoles, candidates: list[Column]) -> Question:
         patchy = np.isnan(sample).mean() > 0.25 or np.isinf(sample).any()
         named = vocabulary.implausibility(column.name, plan.options.higher_is_better)
         codes = column.is_whole and len(np.unique(sample)) < 4 and not plan.options.higher_is_better
-        return bool(patchy), *named[:2], codes, *named[2:]
+        all_tie = not instance.is_unique and instance.determines(column)
+        return bool(patchy or all_tie), *named[:2], codes, *named[2:], column.is_whole
 
+    instance = plan.key("instance")
     ordered = sorted(candidates, key=implausibility)
     choices = [Choice({"score": column.name}) for column in ordered]
     # 'AMI WER' and 'LS WER' are one measure on two data sets.

@@ -84,7 +84,12 @@ def _weigh(
         else:
             # A row per instance is the custom, unless the corner merely names the measure.
             needed = 3 if vocabulary.is_statistic(corner) else -0.5
-            go_on = support - 2 * against >= needed
+            # The shape alone, or one dominant or hopeless algorithm, leaves no more than a doubt.
+            go_on = support - 2 * against >= needed or (
+                needed < 0 <= min(named)
+                and shape > -1.5
+                and max(spread, _spread_of_rest(cells)) >= 0
+            )
             turned &= not go_on
             sure = against < 1 and (support - against >= 1 or cells.size < 9)
     turned, sides = bool(turned), {False: (columns[0], rows[0]), True: (rows[0], columns[0])}
@@ -106,6 +111,14 @@ def _weigh(
             doubt="orientation",
         )
     return turned
+
+
+def _spread_of_rest(cells: Floats) -> float:
+    """The spread without the column that lies farthest from the others."""
+    if cells.shape[1] < 3:
+        return _spread(cells)
+    levels = pd.DataFrame(cells).median()
+    return _spread(np.delete(cells, (levels - levels.median()).abs().fillna(0).argmax(), axis=1))
 
 
 def _spread(cells: Floats) -> float:

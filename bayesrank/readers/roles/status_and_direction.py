@@ -40,6 +40,8 @@ def find_outcomes(plan: ColumnRoles) -> None:
     if plan["status"] or plan.across is not None:
         return
     named = [c for c in plan.named("status") if not c.is_numeric or not c.kinds["number"]]
+    # An unknown status that all runs share marks no failures.
+    named = [c for c in named if len(c.labels) > 1 or plan.options.failed or not _unknown(c, plan)]
     named += [c for c in plan.free if c.name.lower() == "state" and not _unknown(c, plan)]
     plan.give("status", named[:1])
     flags = [c for c in plan.free if _failing_value(c) is not None and _is_flag(c)]

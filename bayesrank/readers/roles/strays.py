@@ -60,6 +60,9 @@ def find_strays(
             verdict = "open" if changes else verdict.replace("odd", "kept")
         if n in leaders and (verdict == "kept" or (verdict == "score" and numbers[n] > 1)):
             verdict = "open"
+        if kind == "algorithm" and verdict != "score":
+            steady = not suspicion[n] and _may_be_steady(names[n], lines[n], others, n in leaders)
+            verdict = "kept" if steady or names[n].lower() == "oracle" else verdict
         found[verdict].append(n)
     settled = {n for verdict in ("stray", "dropped", "open") for n in found[verdict]}
     scores = [n for n in range(len(names)) if n not in settled]
@@ -113,9 +116,9 @@ def _verdict(
         if other_kind or (side and len(values) < 3):
             return "stray"
         # A mean under weights that we do not know lies among the others.
-        may_be_mean = kind == "instance" or vocabulary.summary_level(name)
-        alien = not _lies_among(values, others, None) or _scale_range(others) > 30
-        odd = whole or unrelated or (kind == "instance" and alien and not follows)
+        may_be_mean = kind == "instance" or vocabulary.is_centre(name)
+        alien = not _lies_among(values, others, None) or scale_range(others) > 30
+        odd = unrelated or (alien and (whole or (kind == "instance" and not follows)))
         return "open" if side and (odd or (may_be_mean and _lies_among(values, others))) else "kept"
     ties_with_all = len(others) > 1 and ((others == values).all(axis=0) & (values > 1)).any()
     if suspicion + numbers < 2 or not (side or whole) or (ties_with_all and not suspicion):
@@ -123,12 +126,18 @@ def _verdict(
     if not side and (kind == "algorithm" or numbers < 2):
         return "odd"
     if suspicion:
-        return "dropped"
+        return "dropped" if len(others) > 1 or other_kind else "odd"
     if follows and kind == "algorithm":
         return "odd" if other_kind or side < 0 else "score"
     could_count = other_kind and len(np.unique(values)) > 1 and not (values < 0).any()
-    counts = could_count and (not follows or _scale_range(others) < 10)
+    counts = could_count and (not follows or scale_range(others) < 10)
     return "dropped" if counts or unrelated else "odd"
+
+
+def _may_be_steady(name: str, values: Floats, others: Floats, leads: bool) -> bool:
+    """An algorithm may always time out, or always be perfect. A setting that wins is neither."""
+    perfect = values[0] in {0, 1, 100} and not name.lower().endswith(("min", "max"))
+    return len(np.unique(values)) == 1 and (not leads or perfect or values[0] in others)
 
 
 def _bounds(lines: Floats, higher_is_better: object) -> dict[int, str]:
@@ -157,7 +166,7 @@ def _reversed(lines: Floats) -> dict[int, str]:
         return {}
     low, high = np.fmin.reduce(lines[rest]), np.fmax.reduce(lines[rest])
     apart = np.median(np.fmax(lines / high, low / lines), axis=1) > 2
-    alike = _scale_range(lines[rest]) < 10
+    alike = scale_range(lines[rest]) < 10
     return dict.fromkeys(np.flatnonzero(against & apart & alike).tolist(), "open")
 
 
@@ -173,6 +182,7 @@ def suspicions(names: Sequence[str], kind: str, higher_is_better: object) -> lis
     stems, alike = set(words), vocabulary.under_one_measure(names)
     points = [vocabulary.suspicion(name, kind) for name in names]
     series = Counter(name.rstrip(digits) for name in names if name[-1:].isdigit())
+    lettered = all(len(name) == 1 and name.isupper() for name in names)
     arrows = Counter(sign for name in names for sign in "↑↓" if sign in name)
     if isinstance(higher_is_better, bool):
         arrows["↓↑"[higher_is_better]] = len(names) - arrows["↑↓"[higher_is_better]]
@@ -186,6 +196,8 @@ def suspicions(names: Sequence[str], kind: str, higher_is_better: object) -> lis
             points[n] += own[0] != "total"  # 'Mean HNS' at the end, but not 'Total Text'
         elif not points[n] and names[n][-1:].isdigit() and series[names[n].rstrip(digits)] > 2:
             points[n] = -1  # one of 'a1', 'a2', 'a3'
+        elif lettered and min(points[:n], default=1) < 1:
+            points[n] = -1  # 'D' after 'A', 'B' and 'C'
         elif alike:
             points[n] = 0 if names[n] in alike else max(points[n], 2)
     return points
@@ -205,7 +217,7 @@ def unlikeness(values: Floats, others: Floats, kind: str) -> int:
     if not whole and (factor <= 1).mean() > 0.5:
         return 0
     other_kind = whole and is_fraction(others).sum() > 0.5 * np.isfinite(others).sum()
-    tight = kind == "algorithm" or _scale_range(others) <= 10
+    tight = kind == "algorithm" or scale_range(others) <= 10
     if not whole and tight and others.size > 8 and not is_fraction(others).any():
         return 1 + (typical > 3)
     beyond, varied = np.mean(factor > 1) > 0.5, len(distinct) > 1
@@ -219,7 +231,7 @@ def unlikeness(values: Floats, others: Floats, kind: str) -> int:
         return 3
     if whole and len(values) > 3 and (is_flag or counts) and (other_kind or typical > 2):
         return 2 + (beyond and np.max(high) > 1)
-    if kind != "algorithm" and _scale_range(others) > 30:
+    if kind != "algorithm" and scale_range(others) > 30:
         return int(other_kind)
     if other_kind and beyond:
         return 1 + (varied and typical > 1.3)
@@ -235,7 +247,7 @@ def _out_of_step(values: Floats, others: Floats, kind: str) -> bool:
     if np.isfinite(values).sum() < 5 or len(others) < 3:
         return False
     on_scale = _lies_among(values, others, None)
-    if kind == "instance" and (on_scale or _scale_range(others) > 30):
+    if kind == "instance" and (on_scale or scale_range(others) > 30):
         return False
     own, theirs = _steps(values, others)
     in_step = own > (0.1 if on_scale else 0.3) or (on_scale and len(values) < 8)
@@ -257,7 +269,8 @@ def _steps(values: Floats, others: Floats) -> tuple[float, float]:
     return _agreements(np.array([values, *others]))[0], np.median(_agreements(others))
 
 
-def _scale_range(lines: Floats) -> float:
+@np.errstate(all="ignore")
+def scale_range(lines: Floats) -> float:
     """How many times the typical size of one line exceeds that of another."""
     middles = (~np.isnan(lines)).sum(axis=1, keepdims=True) // 2
     sizes = np.take_along_axis(np.sort(np.abs(lines)), middles, axis=1)

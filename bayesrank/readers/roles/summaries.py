@@ -55,18 +55,20 @@ def _bears_out(name: str, values: Floats, others: Floats, at_edge: bool) -> bool
     claim = vocabulary.summary_kind(name)
     known = np.isfinite(values) & (np.isfinite(others).sum(axis=0) > 1)
     if (n_known := known.sum()) < 3:
-        return at_edge or claim in {"centre", "rank"}
+        return claim in {"centre", "rank"} or (at_edge and len(others) > 1)
     values, others = values[known], np.where(np.isfinite(others), others, np.nan)[:, known]
     low, high, spread = (f(others, axis=0) for f in (np.nanmin, np.nanmax, np.nanstd))
     if claim == "rank":
         placed = not is_fraction(2 * values).any() or values.max() <= n_known
         return bool(placed and values.min() >= 1)
     if claim == "tally":
-        return bool(not is_fraction(values).any() and values.max() <= len(others))
+        like_scores = not is_fraction(others).any() and np.median(low) <= len(others)
+        return bool(not (like_scores or is_fraction(values).any()) and values.max() <= len(others))
     if claim == "extreme":
-        # The best known result bounds the others, and is often reached.
+        # The best known result bounds the others, and is often reached. An oracle may be a rival.
         gaps = np.array([low - values, values - high])
-        return bool(((gaps == 0).any(axis=1) & ((gaps >= 0).mean(axis=1) > 0.7)).any())
+        bounds = (gaps == 0).any(axis=1) & ((gaps >= 0).mean(axis=1) > 0.7)
+        return bool((bounds if "best" in name.lower() else (gaps == 0).all(axis=1)).any())
     # A mean may be weighted, or may cover more than the table shows.
     near = [f(others, axis=0) for f in (np.nanmean, np.nanmedian, np.nansum)]
     near.append(np.exp(np.nanmean(np.log(others), axis=0)))
@@ -116,15 +118,15 @@ def _is_derived(values: Floats, others: Floats, step: float, slack: float) -> bo
     if len(others) < 2 or len(values) < 4 or len(np.unique(values)) < 3:
         return False
     if (copies := others == values).any(axis=0).all():
-        # An exact solver is the best of the others too, but then several of them reach its score.
+        # The best of the others may be an exact solver, but no algorithm is their median.
         alone = np.mean(copies.sum(axis=0) == 1) > 0.75 and not copies.all(axis=1).any()
-        picks = np.quantile(others, [0, 0.5, 1], axis=0)
-        return bool(alone and len(values) > 5 < 2 * len(others) and (picks == values).all(1).any())
+        return bool(alone and len(values) > 5 and (np.median(others, axis=0) == values).all())
     if 1 < values.max() <= max(others.shape):
         ranks = pd.DataFrame(np.vstack([others, others.sum(axis=0)])).rank(axis=1).to_numpy()
         ranks = np.array([ranks[:-1].mean(axis=0), ranks[-1]])
         wins = [(others == f(others, axis=1)[:, None]).sum(axis=0) for f in (np.min, np.max)]
-        if (np.abs([*ranks, *(len(values) + 1 - ranks), *wins] - values) < step).all(axis=1).any():
+        misses = np.abs([*ranks, *(len(values) + 1 - ranks), *wins] - values)
+        if (misses < min(step, 0.6)).all(axis=1).any():
             return bool(step < 1 or is_fraction(others).any() or np.median(others) > len(values))
     rivals = np.array([*others[-12:], others[:-1].min(axis=0), others[:-1].max(axis=0)])
     ratios, gaps = (
