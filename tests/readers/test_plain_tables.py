@@ -19,6 +19,8 @@ PLAIN = {
     "r,0,3.5,3.9,5.1 / s,0,2.2,2.6,3.3 / t,0,5.4,6.3,6.1",
     "a hopeless rival named like a measure": "problem,RankNet,Oak / p,10.1,2.1 / q,17.8,5.4 / "
     "r,8.4,0.5",
+    "a hopeless algorithm that scores 0 or 1": "problem,Oak,Elm,Ash / p,8,0,9 / q,9,1,10 / "
+    "r,6,1,8 / s,7,0,5 / t,4,0,7",
     "few rows under a blank corner": ",Oak,Elm,Ash,Fir,Yew,Box / u,604.9,629.2,609.7,619.6,608.5,"
     "616.9 / v,1761.1,1766.7,1804.9,1778.6,1786.7,1778.3",
     "a hopeless column under a blank corner": ",Oak,Elm,Ash / u,.13,.91,.16 / v,.14,.94,.11 / "
@@ -34,6 +36,12 @@ LOGS = {
         "Elm,-126,.52,82,262 / Ash,-179,.55,84,263",
         True,
         {"score": "Reward"},
+        ("all",),
+    ),
+    "unknown measures at their best": (
+        "method,best_epoch,best_top1,last_top1 / Oak,239,72.5,72.2 / Elm,183,73.3,72.6",
+        True,
+        {"score": "last_top1"},
         ("all",),
     ),
     "settings beside runs": (
@@ -117,3 +125,13 @@ def test_a_log_of_several_measures_gets_the_right_suggestion(case, read_text):
         read_text(text, higher_is_better=higher)
     assert asked.value.suggestion == suggestion
     assert read_text(text, higher_is_better=higher, **suggestion)[0].instances == instances
+
+
+@pytest.mark.parametrize(
+    ("last", "instances"),
+    [((30.5, 40.5, 22.5), ("S", "L")), ((71.5, 80.5, 55.5), ("S", "L", "all"))],
+)
+def test_a_mean_below_each_block_is_found_in_a_column_of_any_name(last, instances, read_text):
+    text = "method,tier,cost\nOak,S,20.5\nOak,L,40.5\nOak,all,{}\nElm,S,33.5\nElm,L,47.5\n"
+    text += "Elm,all,{}\nAsh,S,10.5\nAsh,L,34.5\nAsh,all,{}\n"
+    assert read_text(text.format(*last))[0].instances == instances

@@ -223,10 +223,16 @@ def suspicion(name: str, kind: str) -> int:
     sure |= kind == "instance" and _mentions(name, _CENTRE_WORDS | {"geomean"})
     hinted = sure or (len(words_of(name)) < 4 and (hints_at_size(name) or is_measure(name)))
     # A letter in brackets is often the size of a model, but no part of a data set's name.
-    return 2 + hinted if has_unit(name) and (hinted or kind == "instance") else hinted + sure
+    return 2 + hinted if _has_unit(name) and (hinted or kind == "instance") else hinted + sure
 
 
-def has_unit(name: str) -> bool:
+def hints_at_measure(name: str) -> bool:
+    """Whether the name is that of a measure, has a unit, or is like "best_top1"."""
+    first, *rest = words_of(name) or ("",)
+    return is_measure(name) or _has_unit(name) or bool(rest and first in _EXTREME_WORDS)
+
+
+def _has_unit(name: str) -> bool:
     """Whether the name ends in a unit, as "Memory (MB)" does."""
     return bool(_UNIT.fullmatch(name)) and name.count("$") < 2
 

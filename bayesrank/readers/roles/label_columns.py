@@ -196,10 +196,7 @@ def _has_a_row_per_algorithm(plan: ColumnRoles) -> bool:
         labels += [column] * (crossed or vocabulary.is_item(column.heading))
     # What stays the same over an algorithm's runs is one of its settings.
     values = [c for c in values if algorithm.is_unique or not algorithm.determines(c)] or values
-    measures = sum(
-        bool(c.role or vocabulary.is_measure(c.heading) or vocabulary.has_unit(c.name))
-        for c in values
-    )
+    measures = sum(bool(c.role) or vocabulary.hints_at_measure(c.heading) for c in values)
     if vocabulary.is_measure(first := values[0].heading) and not vocabulary.summary_level(first):
         # The main measures come first, and counts such as 'TP' follow on another scale.
         lines = np.array([column.sample() for column in values[:50]])

@@ -58,7 +58,9 @@ def _which_score(plan: ColumnRoles, candidates: list[Column]) -> Question:
     alike = [name for name in alike if not vocabulary.summary_level(name)]
     if not (plan.options.instance or any(column.role for column in plan["instance"])):
         turned = {"instance_columns": alike} if alike else {"algorithms_as_rows": True}
-        unknown = len(candidates) > 2 and not any(vocabulary.is_measure(c.name) for c in candidates)
+        unknown = len(candidates) > 2 and not any(
+            map(vocabulary.hints_at_measure, names_of(candidates))
+        )
         sizes = all(vocabulary.is_size(column.name) for column in plan["instance"])
         few = len(plan.key("instance")) < len(plan.key("algorithm"))
         likely = alike or (unknown and (sizes or few))

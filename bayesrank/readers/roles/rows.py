@@ -127,15 +127,18 @@ def selected(table: SourceTable, options: Options) -> SourceTable:
 def _without_summaries(table: SourceTable, options: Options) -> SourceTable:
     summary, found = np.zeros(len(table), dtype=bool), {}
     columns = _label_columns(table, options)
-    for column in columns:
+    blocks = _unnamed_instances(table, columns, options)
+    for column in [*columns, *blocks]:
         labels = column.labels
         numbers = [c for c in table.columns if c.is_numeric and not c.role and c is not column]
         if len(numbers) > 1 and len(labels) == len(table) == len(sample_rows(len(table))):
             marked = find_summaries(labels.names, np.transpose([c.sample() for c in numbers]))
+        elif column in blocks:
+            marked = _summaries_by_numbers(column, labels.names, columns, numbers)
         else:
             marked = _named_summaries(column, options)
             if column.role == "instance" and len(columns) > 1 and len(table) <= 10 * _MOST_LABELS:
-                marked |= _unnamed_summaries(column, columns, numbers)
+                marked |= _summaries_by_numbers(column, [""] * len(labels), columns, numbers)
         if marked.all() or column.name in options.where:
             continue
         for code in np.flatnonzero(marked):
@@ -151,7 +154,18 @@ def _without_summaries(table: SourceTable, options: Options) -> SourceTable:
     return table.keep(~summary)
 
 
-def _unnamed_summaries(column: Column, columns: list[Column], numbers: list[Column]) -> Bools:
+def _unnamed_instances(table: SourceTable, labels: list[Column], options: Options) -> list[Column]:
+    """Where no column is named for instances, the labels that each algorithm goes through."""
+    roles = {column.role for column in labels}
+    if options.instance or "instance" in roles or "algorithm" not in roles:
+        return []
+    texts = [c for c in table.columns[:4] if not (c.is_numeric or c.role or c in labels)]
+    return [column for column in texts if len(table) <= _MOST_LABELS and _recurs(column)][:1]
+
+
+def _summaries_by_numbers(
+    column: Column, names: list[str], columns: list[Column], numbers: list[Column]
+) -> Bools:
     """Harnesses list the mean of a suite among its tasks."""
     codes, n_labels = column.labels.codes, len(column.labels)
     rest = Key([other for other in columns if other is not column], len(codes))
@@ -160,7 +174,7 @@ def _unnamed_summaries(column: Column, columns: list[Column], numbers: list[Colu
         return np.zeros(n_labels, dtype=bool)
     lines = np.full((n_labels, len(rest)), np.nan)
     lines[codes, rest.codes] = scores[0]
-    return find_summaries([""] * n_labels, lines)
+    return find_summaries(names, lines)
 
 
 def _named_summaries(column: Column, options: Options) -> Bools:

@@ -107,7 +107,9 @@ def _verdict(
     # Sizes come first, and a design repeats them.
     designed = whole or 2 * len(np.unique(values)) <= len(values) < 2 * len(np.unique(others[0]))
     sized = kind == "algorithm" and designed and vocabulary.is_count(name, letters=True)
-    if suspicion + numbers > 2 or (side < 0 < suspicion and (sized or (numbers and designed))):
+    # Among whole scores, a hopeless algorithm looks like a flag.
+    evident = suspicion + numbers > 2 and (side or suspicion or other_kind or kind == "instance")
+    if evident or (side < 0 < suspicion and (sized or (numbers and designed))):
         return "stray"
     own, theirs = _steps(values, others)
     follows = len(np.unique(values)) > 2 and own > 0.4
@@ -136,7 +138,7 @@ def _verdict(
 
 def _may_be_steady(name: str, values: Floats, others: Floats, leads: bool) -> bool:
     """An algorithm may always time out, or always be perfect. A setting that wins is neither."""
-    perfect = values[0] in {0, 1, 100} and not name.lower().endswith(("min", "max"))
+    perfect = values[0] in {0, 1, 10, 100} and not name.lower().endswith(("min", "max"))
     return len(np.unique(values)) == 1 and (not leads or perfect or values[0] in others)
 
 
