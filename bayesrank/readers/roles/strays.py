@@ -107,9 +107,9 @@ def _verdict(
     # Sizes come first, and a design repeats them.
     designed = whole or 2 * len(np.unique(values)) <= len(values) < 2 * len(np.unique(others[0]))
     sized = kind == "algorithm" and designed and vocabulary.is_count(name, letters=True)
-    # Among whole scores, a hopeless algorithm looks like a flag.
-    evident = suspicion + numbers > 2 and (side or suspicion or other_kind or kind == "instance")
-    if evident or (side < 0 < suspicion and (sized or (numbers and designed))):
+    if kind == "algorithm" and numbers > 1 and not (side or suspicion or other_kind):
+        return "kept" if whole else "score"  # amid whole scores, an algorithm may look like a flag
+    if suspicion + numbers > 2 or (side < 0 < suspicion and (sized or (numbers and designed))):
         return "stray"
     own, theirs = _steps(values, others)
     follows = len(np.unique(values)) > 2 and own > 0.4
