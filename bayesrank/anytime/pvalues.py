@@ -65,7 +65,7 @@ def pvalue_curves(
     Parameters
     ----------
     results : Results
-        With traces. PairedDifferences across instances are those of the scores as they are given.
+        With traces. Differences across instances are those of the scores as they are given.
     test : {"mann-whitney", "wilcoxon", "bootstrap"}, optional
         By default Mann-Whitney on the runs of one instance, and Wilcoxon across several. The
         bootstrap test compares means, and so starts where every run of both has a solution.

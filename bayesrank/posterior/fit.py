@@ -195,7 +195,7 @@ class Fit:
               failure leaves an algorithm without one.
             - `n`: as in `summary`.
         """
-        table = leaderboard(self._state, level, simultaneous, rank_by)
+        table = self._table(leaderboard, level=level, simultaneous=simultaneous, rank_by=rank_by)
         for note in table.attrs["notes"]:
             warn(note)
         return table
@@ -250,7 +250,7 @@ class Fit:
             - `win_rate`: the observed share of wins, with a tie as half. Its equal-tailed interval,
               `win_low` to `win_high`, owes nothing to the model.
         """
-        return self._table(frames.pairwise_frame, level, interval)
+        return self._table(frames.pairwise_frame, self.diagnostics, level=level, interval=interval)
 
     def prob_order(
         self,
@@ -428,7 +428,9 @@ class Fit:
         level, interval
             As in `summary`.
         """
-        return self._table(groups.per_stratum, level, interval, by)
+        return self._table(
+            groups.per_stratum, self.diagnostics, level=level, interval=interval, by=by
+        )
 
     def curve(
         self,
@@ -602,11 +604,13 @@ class Fit:
     def _counted_series(self, shares: Floats, name: str) -> pd.Series:
         return self._series(shares, name, frames.share_error(shares, self.diagnostics).max())
 
-    def _table(self, query: Callable[..., pd.DataFrame], *options: object) -> pd.DataFrame:
+    def _table(
+        self, query: Callable[..., pd.DataFrame], *fixed: object, **options: object
+    ) -> pd.DataFrame:
         """A costly table. The last of each kind is kept, since text and figures all ask for it."""
         asked, table = self._last_tables.get(query, (None, None))
         if table is None or asked != repr(options):
-            table = query(self._state, self.diagnostics, *options)
+            table = query(self._state, *fixed, **options)
             self._last_tables[query] = repr(options), table
         return table.copy()
 

@@ -60,7 +60,7 @@ def normal_approximation(model: Model, rankings: Rankings, prior: Floats) -> dic
                 data[f"{name} means of {other.term}"], values = means, means @ values
             own = own + values
         if is_wide(part, own.shape[-1]):
-            own = own - (curvature * own).sum(-1, keepdims=True) / _total(curvature)
+            own = _levelled(own, curvature)
         along = np.einsum("rai,nri->nra", axes, np.array([gradient, own]))
         pull = along[0] + curvature * along[1]
         data |= {f"{name} axes": axes, f"{name} curvature": curvature, f"{name} pull": pull}
@@ -82,8 +82,10 @@ def _surface(model: Model, rankings: Rankings) -> Surface:
     return Surface(model, rankings, loadings)
 
 
-def _total(curvature: Any) -> Any:
-    return curvature.sum(-1, keepdims=True) + 1e-9
+def _levelled(values: Any, curvature: Any) -> Any:
+    """Arrays or tensors without their common shift, which rotated axes would ignore."""
+    total = curvature.sum(-1, keepdims=True) + 1e-9
+    return values - (curvature * values).sum(-1, keepdims=True) / total
 
 
 def _residual(model: Model, part: Part) -> Part:
@@ -143,8 +145,8 @@ def _substitution(graph: Any, model: Model, part: Part) -> Substitution:
         kept, inputs = 1 / (1 + slack * loose**2), [*inputs, lever, slack]
         curvature, pull = curvature * kept, (pull - (lever * centre[:, None]).sum(axis=-1)) * kept
     else:
-        if is_wide(part, len(model.algorithms)):  # rotated axes would ignore a common shift
-            centre = centre - (curvature * centre).sum(-1, keepdims=True) / _total(curvature)
+        if is_wide(part, len(model.algorithms)):
+            centre = _levelled(centre, curvature)
         pull = pull - curvature * (axes @ centre[:, :, None])[:, :, 0]
     shrinkage = 1 / (1 + curvature * tau**2)
     mean = pull * tau * shrinkage

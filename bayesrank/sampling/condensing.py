@@ -13,12 +13,11 @@ from bayesrank._core.parallel import repeatable_algebra
 from bayesrank.data.rankings.rankings import Rankings
 from bayesrank.models.description import Model
 from bayesrank.models.graph_data import term_data
+from bayesrank.models.kernels.shared_ties import FEW_ALGORITHMS
 from bayesrank.sampling.centring import log_weights_at_mode
 
 # Rankings that weigh at most this are condensed, to so many per weight, and to a third or less.
 _LIGHT, _KEPT_PER_WEIGHT, _LEAST_GAIN = 1 / 64, 30, 3
-# With no more algorithms than this, the kernel folds any number of rankings by itself.
-_FOLDED = 12
 # How far the mode may move, in standard deviations.
 _MOST_SHIFT = 0.002
 
@@ -26,10 +25,12 @@ _MOST_SHIFT = 0.002
 def condensed(model: Model, rankings: Rankings) -> Rankings:
     """The rankings, with fewer light ones in each group of instances that has many."""
     n_algorithms, group = len(model.algorithms), model.groups.of_instance[rankings.instance_index]
+    if n_algorithms <= FEW_ALGORITHMS:  # the kernel folds any number of their rankings by itself
+        return rankings
     n_kept = _KEPT_PER_WEIGHT * n_algorithms * len(model.family.stages)
     light = (rankings.count > 0) & (rankings.count <= _LIGHT) & rankings.informative
     crowded = np.flatnonzero(np.bincount(group[light]) >= _LEAST_GAIN * n_kept)
-    if n_algorithms <= _FOLDED or not len(crowded):
+    if not len(crowded):
         return rankings
     mode = log_weights_at_mode(model, rankings, term_data(model)["prior"])
     count = rankings.count.copy()

@@ -8,9 +8,9 @@ import unicodedata
 from bayesrank._core.formatting import visible
 from bayesrank.tables.text_table import TextTable, dressed
 
-# An underscore between two letters or digits is never emphasis, and reads better bare.
 # An interval, or wins / ties / losses.
 _UNBROKEN = re.compile(r"(?<= )\[[^][ ]+, [^][ ]+\]$|^[\d.,]+(?: / [\d.,]+){2}$")
+# An underscore between two letters or digits is never emphasis, and reads better bare.
 _MARKDOWN = re.compile(r"[\\`*\[\]<>|$~&^{}]|(?<![^\W_])_|_(?![^\W_])")
 _CAPTION_WIDTH = 100
 

@@ -93,6 +93,15 @@ def test_gradient_matches_finite_differences(
     assert likelihood(log_weights)[1] == pytest.approx(slopes, abs=2e-5)
 
 
+def fast_and_general(rankings, group, stages, ties, monkeypatch):
+    """The value and gradient with every faster kernel on offer, and with none."""
+    outcomes, options = [], {"two_stage": len(stages) == 2, "ties": ties}
+    for threshold in (1, np.inf):
+        monkeypatch.setattr(plan, "_WORTH_COMPILING", threshold)
+        outcomes.append(total_log_likelihood(rankings, group, stages.shape[1], **options)(stages))
+    return outcomes
+
+
 @pytest.mark.parametrize("ties", ["share", "unknown"])
 @pytest.mark.parametrize("two_stage", [False, True])
 @pytest.mark.parametrize("depth", [None, 1, 4])
@@ -103,11 +112,7 @@ def test_the_faster_kernels_agree_with_the_general_one(
 ):
     rankings, group = many_rankings(n_algorithms, n_levels, depth)
     log_weights = np.random.default_rng(0).normal(0, spread, (1 + two_stage, 2, n_algorithms))
-    outcomes = []
-    for threshold in (1, np.inf):
-        monkeypatch.setattr(plan, "_WORTH_COMPILING", threshold)
-        likelihood = total_log_likelihood(rankings, group, 2, two_stage=two_stage, ties=ties)
-        outcomes.append(likelihood(log_weights))
+    outcomes = fast_and_general(rankings, group, log_weights, ties, monkeypatch)
     assert outcomes[0][0] == pytest.approx(outcomes[1][0], rel=1e-9)
     assert outcomes[0][1] == pytest.approx(outcomes[1][1], abs=1e-6)
 
@@ -155,11 +160,7 @@ def test_the_faster_kernels_agree_on_scores_with_few_values(
     )
     monkeypatch.setattr(plan, "_COST_OF_SET", np.inf)
     monkeypatch.setattr(plan, "_COST_IN_TIED_BATCH", 0)
-    outcomes = []
-    for threshold in (1, np.inf):
-        monkeypatch.setattr(plan, "_WORTH_COMPILING", threshold)
-        likelihood = total_log_likelihood(rankings, group, 3, two_stage=two_stage, ties=ties)
-        outcomes.append(likelihood(stages))
+    outcomes = fast_and_general(rankings, group, stages, ties, monkeypatch)
     assert outcomes[0][0] == pytest.approx(outcomes[1][0], rel=1e-8)
     assert outcomes[0][1] == pytest.approx(outcomes[1][1], abs=1e-5)
 
