@@ -38,7 +38,8 @@ def _chosen_sheet(
     book = CalamineWorkbook.from_filelike(io.BytesIO(data))
 
     def rows_of(sheet: str) -> list[list[Any]]:
-        return book.get_sheet_by_name(sheet).to_python(skip_empty_area=False)
+        cells = book.get_sheet_by_name(sheet, load_merged_cells=False)
+        return cells.to_python(skip_empty_area=False)
 
     sheets = [each.name for each in book.sheets_metadata if "WorkSheet" in str(each.typ)]
     if wanted is not None:
