@@ -146,6 +146,18 @@ def test_the_sheet_is_chosen_only_where_it_is_evident(read_text, cells):
     assert cells(read_text(two, sheet="cost")[0]) == cells(read_text(two, sheet=3)[0]) == STUDY
 
 
+def test_a_failed_formula_is_a_gap_with_a_warning(read_text, cells):
+    table = [["task", "GA", "SA"], ["p", 1, 3], ["q", 2, 4], ["r", 5, "#N/A"]]
+    expected = STUDY | {("r", "GA"): [5]}
+    results, warned = read_text(workbook({"Cost": table}))
+    assert (cells(results), warned) == (expected, "")
+    results, warned = read_text(
+        workbook({"Cost": [*table, ["s", "#DIV/0!", 6], ["t", 7, "#REF!"]]})
+    )
+    assert cells(results) == expected | {("s", "SA"): [6], ("t", "GA"): [7]}
+    assert "'#DIV/0!' in sheet 'Cost', row 5, and 1 more" in warned
+
+
 def test_a_stray_cell_does_not_lay_out_a_huge_sheet(read_text):
     book, out = openpyxl.Workbook(), io.BytesIO()
     book.active["A1"] = book.active["XFD9000"] = 1

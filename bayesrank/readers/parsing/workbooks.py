@@ -5,6 +5,8 @@ import re
 import zipfile
 from typing import Any
 
+from python_calamine import CalamineWorkbook, CellError
+
 from bayesrank._core.errors import InputError, listing, unknown_name
 from bayesrank._core.questions import Choice, question
 from bayesrank.readers.options import Options, named_columns
@@ -25,21 +27,41 @@ def workbook_table(data: bytes, name: str, options: Options, account: Account) -
         raise InputError(
             f"'{name}' is a damaged or protected workbook ({error}). Save it again, or as CSV."
         ) from None
-    texts = [[label_text(value) for value in row] for row in rows]
+    texts = [[_cell_text(value) for value in row] for row in rows]
+    _tell_formula_errors(rows, sheet, account)
     grid = grid_of_rows(name, texts, range(1, len(rows) + 1), f"sheet '{sheet}', row")
     return tidy(grid, account, named_columns(options))
+
+
+def _cell_text(value: Any) -> str:
+    return "" if isinstance(value, CellError) else label_text(value)
+
+
+def _tell_formula_errors(rows: list[list[Any]], sheet: str, account: Account) -> None:
+    """A failed formula would pass for a run that was never made. '#N/A' says just that."""
+    errors = [
+        (cell.value, number)
+        for number, row in enumerate(rows, 1)
+        for cell in row
+        if isinstance(cell, CellError) and cell.value != "#N/A"
+    ]
+    if errors:
+        (first, number), more = errors[0], len(errors) - 1
+        others = f", and {more:,} more" * bool(more)
+        account.guess(
+            f"Formulas that failed are read as blank: '{first}' in sheet '{sheet}', row "
+            f"{number}{others}. Mend them, or type 'failed' where a run failed."
+        )
 
 
 def _chosen_sheet(
     data: bytes, name: str, wanted: str | int | None, account: Account
 ) -> tuple[str, list[list[Any]]]:
-    from python_calamine import CalamineWorkbook
-
     book = CalamineWorkbook.from_filelike(io.BytesIO(data))
 
     def rows_of(sheet: str) -> list[list[Any]]:
         cells = book.get_sheet_by_name(sheet, load_merged_cells=False)
-        return cells.to_python(skip_empty_area=False)
+        return cells.to_python(skip_empty_area=False, preserve_errors=True)
 
     sheets = [each.name for each in book.sheets_metadata if "WorkSheet" in str(each.typ)]
     if wanted is not None:
@@ -67,7 +89,7 @@ def _chosen_sheet(
 
 def _holds_table(rows: list[list[Any]]) -> bool:
     def is_result(row: list[Any]) -> bool:
-        texts = [text for text in map(label_text, row) if text]
+        texts = [text for text in map(_cell_text, row) if text]
         return len(texts) > 1 and any(re.match(r"[-−]?\.?\d", text) for text in texts)
 
     return sum(map(is_result, rows[:200])) > 1
