@@ -22,6 +22,8 @@ def read_column(read_text, texts, separator="\t", **options):
         ("0.93 [0.91, 0.95]", 0.93),
         ("**0.93**", 0.93),
         ("0.93*", 0.93),
+        ("<span style='color:red'>0.93</span> ± 0.01", 0.93),
+        ("<mark>0.93</mark>", 0.93),
         ("0.93²", 0.93),
         ("0.93†", 0.93),
         (r"\textbf{0.93}", 0.93),

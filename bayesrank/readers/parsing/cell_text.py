@@ -25,7 +25,8 @@ _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺", "0123456789-+
 _STYLE = re.compile(
     r"\\(?:text(?:bf|it|rm|tt|sc|sf)?|math(?:bf|it|rm)|emph|underline|uline|bm|boldsymbol|num|mbox|"
     r"bf(?:series)?|it|em|small|tiny|scriptsize|footnotesize|boldmath)(?![a-zA-Z])|"
-    r"\\(?:cell|row|text)?color(?:\[\w+\])?\{[^{}]*\}|</?(?:b|i|u|em|strong|ins|sub|small)>"
+    r"\\(?:cell|row|text)?color(?:\[\w+\])?\{[^{}]*\}|"
+    r"</?(?:b|i|u|em|strong|ins|sub|small|mark|span|font)(?: [^<>]*)?>"
 )
 _FOOTNOTE = re.compile(
     r"\^\{?(?:(?:\\[a-z]+ ?)+|[a-z]+(?:, ?[a-z])*|[*†‡+=-]+(?!\d))\}?|<sup>[^<]*</sup>|"
