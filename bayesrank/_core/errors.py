@@ -5,14 +5,17 @@ The command line rewrites these as its flags.
 """
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from difflib import get_close_matches
 from inspect import currentframe
 from pathlib import Path
 
-from bayesrank._core.notes import Note
+from bayesrank._core.notes import Note, of_kind
 
 _PACKAGE_FOLDER = str(Path(__file__).parents[1])
+_UNTOLD: ContextVar[tuple[str, ...]] = ContextVar("untold", default=())
 
 
 class InputError(ValueError):
@@ -44,8 +47,20 @@ class ModelWarning(BayesrankWarning):
     """The model or its prior does not suit the data."""
 
 
+@contextmanager
+def untold(*kinds: str) -> Iterator[None]:
+    """Issue no warnings of these kinds. Unlike a filter of warnings, it spares other threads."""
+    token = _UNTOLD.set(kinds)
+    try:
+        yield
+    finally:
+        _UNTOLD.reset(token)
+
+
 def warn(message: str, category: type[BayesrankWarning] = DataWarning) -> None:
     """Warn, pointing at the first line outside bayesrank."""
+    if of_kind([message], *_UNTOLD.get()):
+        return
     frame, level = currentframe(), 1
     while frame is not None and frame.f_code.co_filename.startswith(_PACKAGE_FOLDER):
         frame, level = frame.f_back, level + 1

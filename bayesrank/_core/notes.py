@@ -2,6 +2,9 @@
 
 from collections.abc import Iterable
 
+# The kind of note on missing scores, which many analyses give.
+GAPS = "gaps"
+
 
 class Note(str):
     """Text with a `kind`, and the `subject` that it is about, if it has one.

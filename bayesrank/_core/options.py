@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
+from functools import wraps
 from typing import Any, Literal, TypeAlias
 
 from bayesrank._core.errors import InputError
@@ -12,7 +13,7 @@ from bayesrank._core.errors import InputError
 Keywords: TypeAlias = dict[str, Any]
 
 _KEYWORD = re.compile(r"`([a-z_]+)=([^`]*)`")
-_QUOTED = re.compile(r'"([^"]*)"|\'([^\']*)\'')
+_CODE_OR_NAME = re.compile(r"`[^`]*`|(?<!\w)'.*?'(?!\w)|“.*?”|\x00")
 
 
 @dataclass(frozen=True)
@@ -108,6 +109,23 @@ class Option:
 def by_name(options: Iterable[Option]) -> dict[str, Option]:
     """The options, in their order, under their keywords."""
     return {option.name: option for option in options}
+
+
+def sparing_names(rewrite: Callable[[str], str]) -> Callable[[str], str]:
+    """Keep a rewriting of messages away from the users' names, which stand in quotation marks."""
+
+    @wraps(rewrite)
+    def spared(message: str) -> str:
+        names: list[str] = []
+
+        def hidden(found: re.Match[str]) -> str:
+            names.append(found[0])
+            return found[0] if found[0].startswith("`") else f"\0{len(names) - 1}\0"
+
+        text = rewrite(_CODE_OR_NAME.sub(hidden, message))
+        return re.sub("\0([0-9]+)\0", lambda place: names[int(place[1])], text)
+
+    return spared
 
 
 def respell_keywords(message: str, spell: Callable[[str, list[str], bool], str | None]) -> str:

@@ -5,7 +5,7 @@ import sys
 import warnings
 
 from bayesrank._core.errors import BayesrankWarning
-from bayesrank._core.options import respell_keywords
+from bayesrank._core.options import respell_keywords, sparing_names
 
 _WHOLE_FLAGS = {
     "`higher_is_better=True`": "`--higher-is-better`",
@@ -15,6 +15,7 @@ _WHOLE_FLAGS = {
 }
 
 
+@sparing_names
 def with_flags(message: str) -> str:
     """Rewrite Python keywords as flags.
 

@@ -134,5 +134,7 @@ def warn_of(notes: Iterable[str]) -> None:
     """One warning for all the distinct notes."""
     distinct = list(dict.fromkeys(notes))
     more = len(distinct) - _NOTES_SHOWN
-    if distinct:
+    if len(distinct) == 1:
+        warn(distinct[0])  # with its kind
+    elif distinct:
         warn(" ".join(distinct[:_NOTES_SHOWN]) + (f" There are {more:,} more." * (more > 0)))

@@ -67,7 +67,7 @@ def _correlation_from(ids: pd.DataFrame) -> tuple[float, tuple[str, ...]]:
     if n_folds < 2:
         raise InputError(
             "No column says how many folds a repetition has. Give `folds=` (10 for 10 x 10 "
-            "cross-validation), or `test_share=` for repeated hold-out."
+            "cross-validation). For repeated hold-out, `br.magnitude` takes `test_share=`."
         )
     caveat = (
         f"The column '{named[0]}' is read as {n_folds}-fold cross-validation. If it numbers the "

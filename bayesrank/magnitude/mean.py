@@ -5,6 +5,7 @@ import pandas as pd
 
 from bayesrank._core.errors import InputError, listing
 from bayesrank._core.formatting import counted, format_percent, mark
+from bayesrank._core.notes import GAPS, Note
 from bayesrank._core.validation import (
     Seed,
     check_count,
@@ -121,11 +122,10 @@ def means(
     )
     whole, notes = ~np.isnan(loss).any(axis=1), list(scores.notes)
     if not whole.all():
-        notes.append(
-            f"Some algorithm has no score on {(~whole).sum():,} of "
-            f"{counted(len(whole), scores.unit)}, which are left out: "
-            f"{listing(scores.labels[~whole], 5)}."
-        )
+        lacking = f"{(~whole).sum():,} of {counted(len(whole), scores.unit)}"
+        named = listing(scores.labels[~whole], 5)
+        text = f"Some algorithm has no score on {lacking}, which are left out: {named}."
+        notes.append(Note(text, GAPS))
     if not (finite := np.isfinite(loss[whole]).all(axis=0)).all():
         notes.append(f"Failures leave no mean score for {listing(names[~finite])}.")
     if whole.sum() < 2 or finite.sum() < 2:
@@ -159,8 +159,9 @@ def means(
         measure_text(results.reading.score_name, results.direction, rope),
     )
     table.attrs["caption"] = (
-        f"Mean scores over {counted(copies.sum(), scores.unit)} ({measure}), and how far each is "
-        f"behind the first, with {format_percent(level)} intervals by a paired Bayesian bootstrap."
+        f"Mean scores over {counted(round(copies.sum(), 1), scores.unit)} ({measure}), and how far "
+        f"each is behind the first, with {format_percent(level)} intervals by a paired Bayesian "
+        "bootstrap."
     )
     warn_of(notes)
     return mark(mark_gains(table), probabilities=chances, mcse=0.5 / draws**0.5)

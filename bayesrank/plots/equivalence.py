@@ -123,4 +123,4 @@ def _outcomes(result: PairResult) -> list[tuple[str, str]]:
 
 def _note(result: PairResult) -> str:
     rope = f" Differences up to {result.rope:g} count as equivalent." if result.rope else ""
-    return f"{result.test} on {counted(result.n, result.unit)}; {result.direction}.{rope}"
+    return f"{result.test} on {counted(round(result.n, 1), result.unit)}; {result.direction}.{rope}"

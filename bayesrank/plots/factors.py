@@ -13,7 +13,6 @@ from bayesrank.plots import rows
 from bayesrank.plots.arguments import Placing, Selection, check_kind, with_shared_options
 from bayesrank.plots.footer import Key
 from bayesrank.plots.panels import Sheet
-from bayesrank.plots.posterior import based_on
 from bayesrank.plots.theme import FAINT, MUTED, ink
 from bayesrank.posterior import effects as analysis
 from bayesrank.posterior.estimate import IntervalKind, interval_text
@@ -74,9 +73,8 @@ def effects(
     sheet.label(beside, x="P(best level)")
     rest = found.shares["share"].drop(factors)
     others = "; ".join(f"{name.strip('()')} {_percent(share)}" for name, share in rest.items())
-    note = (
-        f"{based_on(found.caption)} In brackets is each factor's share of the variation ({others})."
-    )
+    note = analysis.caption(state_of(fit), level, interval, "Based on")
+    note += f" In brackets is each factor's share of the variation ({others})."
     return sheet.finish(height=rows.label_rows(sheet, pitch=12), note=note, key=key)
 
 

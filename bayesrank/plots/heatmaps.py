@@ -12,12 +12,12 @@ from bayesrank._core.arrays import Floats
 from bayesrank._core.formatting import format_count, format_probability
 from bayesrank.plots.arguments import Choosing, check_kind, select, with_shared_options
 from bayesrank.plots.panels import Sheet, size_of
-from bayesrank.plots.posterior import based_on
 from bayesrank.plots.rows import label_rows, stress_names
 from bayesrank.plots.text_metrics import text_height, widest
 from bayesrank.plots.theme import INK
 from bayesrank.plots.ticks import number_axis
-from bayesrank.posterior.fit import Fit
+from bayesrank.posterior.display import figure_note
+from bayesrank.posterior.fit import Fit, state_of
 
 # Its lightness falls steadily, so it reads in greyscale.
 SHADES = "Blues"
@@ -46,7 +46,7 @@ def ranks(fit: Fit, *, strength: bool = False, **drawing: Unpack[Choosing]) -> A
     draw_probabilities(sheet, values, _darkest(values), height)
     of = "of the weight" if strength else f"on a new {fit.unit}"
     sheet.label(sheet.ax, x=f"Probability of each rank {of} (1 is best)")
-    return sheet.finish(height=height, note=based_on(fit.caption()))
+    return sheet.finish(height=height, note=figure_note(state_of(fit)))
 
 
 @with_shared_options
@@ -67,7 +67,7 @@ def pairs(fit: Fit, *, strength: bool = False, **drawing: Unpack[Choosing]) -> A
     sheet = Sheet.open(drawing, chosen, wide=len(names) > 4)
     mesh = draw_grid(sheet.ax, values, 1)
     height = label_square(sheet, pitch=26)
-    cells, pitch, note = _probabilities(values), height / len(names), based_on(fit.caption())
+    cells, pitch, note = _probabilities(values), height / len(names), figure_note(state_of(fit))
     counts = table[["wins", "ties", "losses"]].round(1).to_numpy()
     records = ["/".join(map(format_count, record)) for record in counts]
     both = [f"{cell}\n{record}" for cell, record in zip(cells, records, strict=True)]

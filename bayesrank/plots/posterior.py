@@ -1,6 +1,5 @@
 """The posterior of the weights: as intervals, boxes and densities."""
 
-import re
 from typing import Unpack
 
 import numpy as np
@@ -10,17 +9,16 @@ from matplotlib.patches import Patch
 from scipy.ndimage import gaussian_filter1d
 
 from bayesrank._core.arrays import Floats
-from bayesrank._core.formatting import for_the_scores
 from bayesrank.plots import rows
 from bayesrank.plots.arguments import Drawing, check_kind, select, with_shared_options
 from bayesrank.plots.panels import Sheet
 from bayesrank.plots.theme import FAINT, MUTED
+from bayesrank.posterior.display import figure_note
 from bayesrank.posterior.estimate import IntervalKind, interval_text
 from bayesrank.posterior.fit import Fit, state_of
 
 WEIGHT_LABEL = "Probability of ranking first"
 _DENSITY_BINS = 160
-_DIRECTION = re.compile(r"; ((?:lower|higher) is better|the direction differs by instance)\.")
 
 
 @with_shared_options
@@ -103,11 +101,6 @@ def weight_densities(fit: Fit, *, log: bool = False, **drawing: Unpack[Drawing])
     return sheet.finish(height=height, note=note, key=key)
 
 
-def based_on(caption: str) -> str:
-    """A fit's caption, which opens with a count and the direction, to follow another sentence."""
-    return "Based on " + _DIRECTION.sub(lambda found: f". {for_the_scores(found[1])}", caption)
-
-
 def _open(
     fit: Fit, summary: pd.DataFrame, log: bool, drawing: Drawing
 ) -> tuple[Sheet, pd.DataFrame, str]:
@@ -117,12 +110,8 @@ def _open(
     rows.value_axis(sheet, sheet.ax, log=log)
     rows.weight_limits(sheet.ax, summary)
     sheet.label(sheet.ax, x=WEIGHT_LABEL)
-    unseen = log and (summary["win_share"] == 0).any()
-    return (
-        sheet,
-        summary,
-        based_on(fit.caption()) + " Win shares of 0 lie off the scale." * bool(unseen),
-    )
+    unseen = " Win shares of 0 lie off the scale." * bool(log and (summary["win_share"] == 0).any())
+    return sheet, summary, figure_note(state_of(fit)) + unseen
 
 
 def _smoothed(draws: Floats) -> tuple[Floats, Floats]:

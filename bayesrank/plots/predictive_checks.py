@@ -19,7 +19,6 @@ from bayesrank.plots.arguments import (
     with_shared_options,
 )
 from bayesrank.plots.panels import Sheet
-from bayesrank.plots.posterior import based_on
 from bayesrank.plots.styles import PALETTE
 from bayesrank.plots.theme import MUTED, STRESS, ink
 from bayesrank.plots.ticks import number_axis
@@ -60,7 +59,7 @@ def check(
     check_choice("of", of, ("wins", "ranks", "pairs"))
     checked = checked.check() if isinstance(checked, Fit) else checked
     check_kind(checked, Check, "fit.check()")
-    chosen, note = select(checked.wins.index, drawing), based_on(checked.caption)
+    chosen, note = select(checked.wins.index, drawing), checked._note
     names = chosen.names
     if of == "wins":
         sheet = Sheet.open(drawing, chosen)

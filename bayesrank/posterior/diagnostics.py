@@ -183,22 +183,32 @@ def _labels(variable: xr.DataArray, name: str) -> list[str]:
 
 
 def _mixing_message(diagnostics: Diagnostics) -> str:
+    """The variables' names mean nothing to a paper's readers, so the remedy has them."""
     tables = (diagnostics.algorithms, diagnostics.parameters)
     poor = pd.concat([table[~table["converged"]].sort_values("ess_bulk") for table in tables])
-    rhat, ess = poor["rhat"].max(), poor[["ess_bulk", "ess_tail"]].min(axis=None)
-    if np.isnan(rhat):
+    where, ess = f"`fit.diagnostics` marks {listing(poor.index, 5)}.", smallest_ess(diagnostics)
+    if poor["rhat"].isna().all():
         return advised(
-            f"The draws of {listing(poor.index, 5)} never change, so they may not represent the "
-            "posterior.",
-            "Fit again with another `rng=` or a larger `prior=`.",
+            "Some draws never change, so they may not represent the posterior.",
+            f"Fit again with another `rng=` or a larger `prior=`. {where}",
         )
-    factor = int(np.clip(np.ceil(2 * FEWEST_EFFECTIVE_DRAWS / ess), 2, 10))
+    rhat, least = format_estimate(diagnostics.max_rhat), FEWEST_EFFECTIVE_DRAWS
+    faults = [f"the largest R-hat is {rhat} (it should be at most {RHAT_LIMIT})"]
+    faults *= bool(poor["rhat"].max() > RHAT_LIMIT)
+    if ess < least:
+        faults += [
+            f"the smallest effective sample size is {ess:,.0f} (it should be {least} or more)"
+        ]
+    factor = int(np.clip(np.ceil(2 * least / max(ess, 1)), 2, 10))
     return advised(
-        f"The draws have not converged for {listing(poor.index, 5)}: R-hat is up to "
-        f"{format_estimate(rhat)} (it should be at most {RHAT_LIMIT}) and the effective sample "
-        f"size down to {_size(ess)} (it should be at least {FEWEST_EFFECTIVE_DRAWS}).",
-        f"Fit again with `draws={max(factor * diagnostics.draws, 1000)}`.",
+        f"The draws have not converged: {' and '.join(faults) or 'some never change'}.",
+        f"Fit again with `draws={max(factor * diagnostics.draws, 1000)}`. {where}",
     )
+
+
+def smallest_ess(diagnostics: Diagnostics) -> float:
+    """Rounded down, so that it never seems to reach a limit that it missed."""
+    return float(np.floor(min(diagnostics.min_ess_bulk, diagnostics.min_ess_tail)))
 
 
 def _size(ess: float) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
-from bayesrank._core.formatting import counted, format_frame, format_percent
+from bayesrank._core.formatting import counted, for_the_scores, format_frame, format_percent
 from bayesrank.data.reading import holds_battles
 from bayesrank.models.settings import Settings
 from bayesrank.models.terms.strata import StrataTerm
@@ -35,13 +35,26 @@ def scope_text(state: FitState, along: str = "") -> str:
     return " ".join(sentences)
 
 
-def caption(state: FitState, level: float | None, interval: IntervalKind, along: str = "") -> str:
+def study_text(state: FitState, opening: str = "") -> str:
+    """The study's size and direction, alone or after the `opening` of a sentence."""
+    results = state.evidence.results
+    study = f"{len(results.algorithms):,} algorithms{evidence_text(state)}"
+    if opening:
+        return f"{opening} {study}. {for_the_scores(results.direction)}"
+    return f"{study}; {results.direction}."
+
+
+def figure_note(state: FitState) -> str:
+    """The caption, to follow a sentence that says what a figure shows."""
+    return caption(state, None, "equal-tailed", opening="Based on")
+
+
+def caption(
+    state: FitState, level: float | None, interval: IntervalKind, along: str = "", opening: str = ""
+) -> str:
     """See `Fit.caption`."""
     results, rankings = state.evidence.results, state.rankings
-    sentences = [
-        f"{len(results.algorithms):,} algorithms{evidence_text(state)}; {results.direction}.",
-        scope_text(state, along),
-    ]
+    sentences = [study_text(state, opening), scope_text(state, along)]
     if (depth := rankings.depth) and depth < len(results.algorithms) - 1:
         places = "place counts" if depth == 1 else f"{depth} places count"
         sentences.append(f"Only the first {places}.")

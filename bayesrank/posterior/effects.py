@@ -14,7 +14,7 @@ from bayesrank.models.terms import FactorsTerm
 from bayesrank.models.terms.factors import CELL, LEVEL, Component
 from bayesrank.models.terms.strata import STRATUM
 from bayesrank.posterior.convergence import mcse_of_mean
-from bayesrank.posterior.display import evidence_text
+from bayesrank.posterior.display import study_text
 from bayesrank.posterior.estimate import (
     IntervalKind,
     check_interval,
@@ -149,7 +149,7 @@ def effects(state: FitState, level: float, interval: IntervalKind) -> Effects:
         interactions=interactions.drop(columns="prob_best_level"),
         residuals=residuals.sort_values("residual", ascending=False, kind="stable"),
         notes=tuple(confounding.notes),
-        caption=_caption(state, level, interval),
+        caption=caption(state, level, interval),
         level=level,
         interval=interval,
         _draws=draws,
@@ -205,12 +205,13 @@ def _add_probability(table: pd.DataFrame, name: str, holds: np.ndarray) -> None:
     mark(table, probabilities=[name], mcse=0.5 / np.sqrt(holds[..., 0].size / 2))
 
 
-def _caption(state: FitState, level: float, interval: IntervalKind) -> str:
-    model, results = state.model, state.evidence.results
+def caption(state: FitState, level: float, interval: IntervalKind, opening: str = "") -> str:
+    """What the effects are of. See `study_text` for `opening`."""
+    model = state.model
     of_places = " of the places after the first" if len(model.family.stages) > 1 else ""
     where = [text for term in model.terms if (text := term.reference(state.focus))]
     return (
-        f"{len(results.algorithms):,} algorithms{evidence_text(state)}; {results.direction}. "
+        f"{study_text(state, opening)} "
         f"Effects are on the log-weights{', '.join([of_places, *where])}, and a larger one is "
         f"better. Credible intervals are {interval_text(level, interval)}s."
     )

@@ -9,6 +9,7 @@ from bayesrank._core.arrays import Floats, Ints
 from bayesrank.data.reading import holds_battles
 from bayesrank.data.units.bootstrap import Means
 from bayesrank.data.units.cells import run_cells, summarise_runs
+from bayesrank.posterior.observed import summary_of_runs
 from bayesrank.posterior.state import FitState
 
 _ONLY_PLACES = ("place", "rank", "position")
@@ -52,8 +53,7 @@ def mean_scores(state: FitState, ranked: Ints) -> MeanScores | None:
         cells = run_cells(results)
         unit, copies, weight = np.arange(len(cells.count)), cells.count, cells.weight
     else:
-        median = state.evidence.settings.combine_runs == "median"
-        cells = summarise_runs(results, "median" if median else "mean")
+        cells = summarise_runs(results, summary_of_runs(state))
         unit, copies = units.of_instance, units.copies
         weight = units.portion / copies[unit]
     scored = ~np.isnan(cells.loss) & state.covered[cells.instance[cells.row]]

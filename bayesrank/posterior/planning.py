@@ -14,6 +14,7 @@ import pandas as pd
 from bayesrank._core.arrays import Bools, Floats, Ints
 from bayesrank._core.errors import InputError, ModelWarning, warn
 from bayesrank._core.formatting import counted, format_percent, format_probability, mark
+from bayesrank._core.notes import Note
 from bayesrank._core.reprs import Printable, Section
 from bayesrank._core.validation import Seed, check_probability, fix_seed
 from bayesrank.posterior import frames, strength
@@ -133,7 +134,7 @@ def plan(state: FitState, *, probability: float, assurance: float, risk: float, 
     caution = ""
     if n_more != 0 and (hidden := tie_warning(state, leader_only=True)):
         caution = f"{hidden} Plan from that fit: this one asks for far more than it takes."
-        warn(caution, ModelWarning)
+        warn(Note(caution, hidden.kind), ModelWarning)
     return Plan(
         n_more=n_more,
         curve=mark(

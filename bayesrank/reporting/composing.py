@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
-from bayesrank._core.errors import InputError
-from bayesrank._core.reprs import counted
+from bayesrank._core.errors import InputError, untold
+from bayesrank._core.notes import GAPS
 from bayesrank._core.validation import (
     check_choice,
     check_count,
@@ -17,6 +17,7 @@ from bayesrank.data.normalisation import PerInstance
 from bayesrank.data.reading import holds_battles
 from bayesrank.data.results import Results
 from bayesrank.data.selection import positions_of
+from bayesrank.posterior.checks.kinds import HIDDEN_BY_TIES
 from bayesrank.posterior.fit import Fit, state_of
 from bayesrank.reporting import naming
 from bayesrank.reporting.document import LABEL_PREFIX, Block, Document, Section
@@ -27,7 +28,6 @@ from bayesrank.reporting.findings import (
     or_refusal,
     treatment_of,
 )
-from bayesrank.reporting.quoting import with_names_apart
 from bayesrank.reporting.sections import (
     answer,
     checks,
@@ -103,6 +103,7 @@ class Choices:
             results.traces.unit_named(self.unit)
 
 
+@untold(GAPS, HIDDEN_BY_TIES)  # the fit has warned of these, and the document has the details
 def compose(
     source: Fit | Results,
     choices: Choices,
@@ -153,15 +154,11 @@ def compose(
     for place, (name, heading, blocks) in enumerate(outline):
         report(done + (1 - done) * place / len(outline))
         sections.append(Section(name=name, title=heading, blocks=tuple(blocks)))
-    n_instances = results.data["count"].values.sum()
-    within = f" with {part}" * bool(part)
-    extent = f"on {counted(n_instances, 'instance')}{within}; {results.direction}"
-    if holds_battles(results.reading):
-        extent = f"in {counted(n_instances, 'battle')}{within}"
-    document = Document(
+    direction = f"; {results.direction}" * (not holds_battles(results.reading))
+    return Document(
         title=title,
         paper_title=paper_title,
-        subtitle=f"{counted(len(results.algorithms), 'algorithm')} {extent}",
+        subtitle=scores.size_of(results) + f" with {part}" * bool(part) + direction,
         headline=answer.headline(study, findings),
         answer=tuple(answer.blocks(study, findings)),
         sections=tuple(section for section in sections if section.blocks),
@@ -169,7 +166,6 @@ def compose(
         label_prefix=choices.label_prefix,
         width=choices.width,
     )
-    return with_names_apart(document, results.algorithms)
 
 
 def _outline(

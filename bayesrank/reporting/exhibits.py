@@ -1,6 +1,5 @@
 """Making a section's tables and figures."""
 
-import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -28,22 +27,23 @@ MOST_PAIRED = 30
 
 def figure(
     name: str,
-    caption: str,
+    shows: str,
     plot: Callable[..., "Axes"],
     *subjects: object,
+    more: str = "",
     extra: bool = False,
     **options: object,
 ) -> Figure | Notice:
     """Draw without pyplot, or say why there is no such figure.
 
-    The figure's note goes into its caption.
+    The caption is what it `shows`, any `more` sentences, and the figure's note.
     """
     try:
         drawn = plot(*subjects, ax=plots.blank_axes(), note=False, **options)
     except InputError as refusal:
         return absence(f"The figure '{name}'", refusal)
-    whole = f"{caption} {plots.note(drawn)}".strip()
-    return Figure(name=name, caption=whole, drawn=drawn, extra=extra, shows=_subject(caption))
+    whole = f"{capitalised(shows)}.{more} {plots.note(drawn)}".strip()
+    return Figure(name=name, caption=whole, drawn=drawn, extra=extra, shows=shows)
 
 
 def frame_table(
@@ -82,7 +82,6 @@ def frame_table(
     if highlight is not None and any(highlight in row[: table.n_labels] for row in table.rows):
         table = table.highlighting(highlight)
     render = partial(render_table, frame, table, caption)
-    shows = shows or _subject(caption)
     return ReportTable(name=name, render=render, fold=fold, extra=extra, shows=shows)
 
 
@@ -97,12 +96,6 @@ def _by_descriptors(table: TextTable, strata: pd.DataFrame) -> TextTable:
         n_labels=table.n_labels + more,
         spans={column + more: text for column, text in table.spans.items()},
     )
-
-
-def _subject(caption: str) -> str:
-    """The caption's opening as the object of a sentence, if it starts with an article."""
-    found = re.match(r"The (.+?)(?:[.;] |\.$)", caption)
-    return f"the {found[1]}" if found else ""
 
 
 def absence(what: str, refusal: InputError) -> Notice:

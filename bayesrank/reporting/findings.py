@@ -11,7 +11,7 @@ import xarray as xr
 
 from bayesrank import anytime
 from bayesrank._core.errors import InputError
-from bayesrank._core.formatting import counted, for_the_scores, format_frame, format_percent, joined
+from bayesrank._core.formatting import counted, format_frame, format_percent, joined, set_apart
 from bayesrank._core.notes import of_kind
 from bayesrank._core.options import Keywords
 from bayesrank._core.progress import Progress
@@ -30,7 +30,9 @@ from bayesrank.models.description import Model
 from bayesrank.models.options import options_of
 from bayesrank.models.terms import CovariatesTerm, StrataTerm
 from bayesrank.posterior.checks import Check
+from bayesrank.posterior.display import study_text
 from bayesrank.posterior.fit import Fit, state_of
+from bayesrank.posterior.observed import summary_of_runs
 from bayesrank.reporting.fitting import has_later_places
 from bayesrank.reporting.prose import places, spoken
 from bayesrank.tables.score_tables import ScoreMatrix
@@ -231,10 +233,7 @@ class Findings:
     @property
     def scope(self) -> str:
         """The end of a caption's sentence: what was compared, and in which direction."""
-        results = self.fit.results
-        instances = counted(results.data["count"].values.sum(), "instance")
-        on = f" on {instances}" * self.observed
-        return f"{counted(len(self.summary), 'algorithm')}{on}. {for_the_scores(results.direction)}"
+        return study_text(state_of(self.fit), "for")
 
     def best_of(self, name: str) -> str:
         """An algorithm's P(best) with its interval, for a sentence."""
@@ -244,14 +243,20 @@ class Findings:
 
     def wins_of(self, name: str) -> str:
         """A clause on an algorithm's observed wins, with their true denominator."""
-        row, n_compared = self.said.loc[name], self.summary.loc[name, "n_compared"]
-        units = counted(n_compared, self.fit.unit)
-        if n_compared < self.summary.loc[name, "n"]:
-            units = f"the {units} on which it met a rival"
+        row = self.said.loc[name]
         return (
-            f"{name} has a win share of {row['win_share']} over {units} "
+            f"{set_apart(name)} has a win share of {row['win_share']} over {self.contests(name)} "
             f"({format_percent(self.level)} interval {row['win_low']} to {row['win_high']})"
         )
+
+    def contests(self, name: str) -> str:
+        """The units behind its win share. A family counts whole, however little of it was run."""
+        n, n_compared = self.summary["n"][name], self.summary["n_compared"][name]
+        size = round(n if self.fit.unit == "family" else n_compared, 1)
+        units = counted(size, self.fit.unit)
+        if state_of(self.fit).evidence.units.weighted:
+            return f"an effective {units}"
+        return f"the {units} on which it met a rival" if size < round(n, 1) else units
 
     @property
     def observed(self) -> bool:
@@ -349,7 +354,7 @@ class Findings:
             return or_refusal(lambda: margins_on_folds(results, rope, self.folds, self.control))
         options = options_of(state_of(self.fit).evidence)
         units = {name: options[name] for name in ("missing", "families", "instance_weights")}
-        units["combine_runs"] = "median" if settings.combine_runs == "median" else "mean"
+        units["combine_runs"] = summary_of_runs(state_of(self.fit))
         seed = settings.fixed_seed
         return or_refusal(
             lambda: margins_on_instances(results, rope, self.level, seed, self.control, **units)

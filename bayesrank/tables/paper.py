@@ -59,7 +59,15 @@ _EFFECTS = {
 }
 _RECORD = ["wins", "ties", "losses"]
 _SHARED = {"n": "In every row, n = {}.", "method": "The table's p-values are {}."}
-_SUMMARY = ("prob_best", "ci_low", "ci_high", "prob_strongest", "win_share", "mean_rank", "n")
+SUMMARY_COLUMNS = (
+    "prob_best",
+    "ci_low",
+    "ci_high",
+    "prob_strongest",
+    "win_share",
+    "mean_rank",
+    "n",
+)
 
 
 def summary(
@@ -86,7 +94,7 @@ def summary(
         Those of `Fit.summary` to show. By default all in CSV and JSON, and else seven.
     """
     frame = checked_fit(fit).summary(level=level, interval=interval)
-    usual = frame.columns if format in {"csv", "json"} else _SUMMARY
+    usual = frame.columns if format in {"csv", "json"} else SUMMARY_COLUMNS
     chosen = list(usual) if columns is None else as_list(columns)
     for name in chosen:
         check_choice("columns", name, list(frame.columns))

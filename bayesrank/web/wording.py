@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from bayesrank._core.options import respell_keywords
+from bayesrank._core.options import respell_keywords, sparing_names
 from bayesrank.web.fields import FIELD_NAMED, OPTIONS, items_of
 
 # What only a program or a command can do: a function, a command, or an option without a field.
@@ -15,8 +15,6 @@ _WORDS = r"(?:(?![.;] |, or )[^`\n]|`[^`]*`)*?"
 _CLAUSE = re.compile(rf"(?:, or |; ){_WORDS}{_CODE}{_WORDS}(?=\.(?:\s|$)|, or |; |$)")
 _SENTENCE = re.compile(r"(?<=\.) +(?=[A-Z`])")
 _PLAIN = {
-    # The model's variables have names that only a program sees.
-    r"(?<=The draws have not converged) for .*?(?=: R-hat is up to)": "",
     r"\bPass (?=`)": "Choose ",
     r"\bpass (?=`)": "choose ",
     r"\bFit with (?=`)": "Choose ",
@@ -25,6 +23,7 @@ _PLAIN = {
 }
 
 
+@sparing_names
 def with_labels(message: str) -> str:
     """Rewrite Python keywords as the fields that set them, and drop remedies that need a program.
 
@@ -32,8 +31,8 @@ def with_labels(message: str) -> str:
     'Choose “Missing scores: Are failures” or “Score column”.'
     >>> with_labels("The log ends early. To see further, give `efforts=`.")
     'The log ends early.'
-    >>> with_labels("The draws have not converged for 'first_tau': R-hat is up to 1.02.")
-    'The draws have not converged: R-hat is up to 1.02.'
+    >>> with_labels("Scores are missing for 'SA; a DataFrame'.")
+    "Scores are missing for 'SA; a DataFrame'."
     """
     if "`" in message or "DataFrame" in message:
         first, *rest = _SENTENCE.split(_CLAUSE.sub("", message))

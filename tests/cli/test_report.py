@@ -4,7 +4,9 @@ from bayesrank.cli.main import main
 def test_the_report_names_flags_and_prints_its_headline(cases, tmp_path, capsys, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert main(["report", str(cases / "missing_score.csv"), "--higher-is-better"]) == 0
-    assert capsys.readouterr().out == "ash is the strongest algorithm.\n"
+    out, err = capsys.readouterr()
+    assert out == "ash is the strongest algorithm.\n"
+    assert err.count("--missing worst") == 1
     assert "<code>--missing worst</code>" in (tmp_path / "report.html").read_text(encoding="utf-8")
 
 

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 import bayesrank as br
+from bayesrank._core.notes import note_of
 from bayesrank.reporting.document import Notice
 from bayesrank.reporting.sections import checks
 
@@ -232,3 +233,21 @@ def test_one_algorithm_is_described(traces, composed):
     document = composed(br.read(alone, higher_is_better=False, effort="seconds", score="cost"))
     assert document.headline == "Only sprint was run, so there is nothing to rank"
     assert [figure.name for figure in document.figures] == ["scores", "quality"]
+
+
+@pytest.mark.parametrize(("combine_runs", "in_summary"), [("mean", True), ("median", False)])
+def test_the_summary_prints_no_mean_rank_but_the_tests_own(
+    cases, fitted, composed, combine_runs, in_summary
+):
+    fit = fitted(cases / "unequal_runs.csv", higher_is_better=False, combine_runs=combine_runs)
+    summary = next(table for table in composed(fit).tables if table.name == "summary")
+    assert ("Mean rank" in summary.render(format="html")) is in_summary
+    assert "mean_rank" in summary.render(format="csv")
+
+
+def test_a_paper_names_no_variable_of_the_model(cases, fitted, composed):
+    options = {"model": "two-stage", "draws": 30, "chains": 2}
+    fit = fitted(cases / "direction.csv", higher_is_better=False, **options)
+    notes = [note_of(each.text) for each in composed(fit).answer if isinstance(each, Notice)]
+    note = next(note for note in notes if "have not converged" in note.finding)
+    assert "'" not in note.finding and "`fit.diagnostics` marks '" in note.remedy

@@ -9,7 +9,7 @@ import pandas as pd
 
 from bayesrank._core.arrays import Floats
 from bayesrank._core.errors import InputError, listing, warn
-from bayesrank._core.notes import advised
+from bayesrank._core.notes import GAPS, advised
 from bayesrank._core.validation import check_choice, check_nonnegative
 from bayesrank.baselines.blocks.captions import WHOLE_STUDY
 from bayesrank.baselines.blocks.table import NO_WEIGHTS, Blocks
@@ -92,7 +92,7 @@ class Treatment:
         notes: list[str] = []
         if gaps := gaps_text(results):
             gaps += f" Gaps are left out{', each with its whole family' * bool(families)}."
-            notes.append(advised(gaps, '`missing="worst"` counts them as failures.'))
+            notes.append(advised(gaps, '`missing="worst"` counts them as failures.', GAPS))
         if units.pooled and not keep_runs:
             notes.append(
                 advised(

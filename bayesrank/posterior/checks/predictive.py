@@ -22,7 +22,7 @@ from bayesrank.posterior.checks.study_design import (
     rankings_as_trials,
 )
 from bayesrank.posterior.checks.wins import Wins
-from bayesrank.posterior.display import caption
+from bayesrank.posterior.display import caption, figure_note
 from bayesrank.posterior.state import FitState
 
 _MOST_REPLICATES, _FEWEST_REPLICATES = 1000, 100
@@ -82,6 +82,7 @@ class Check(Printable):
     alpha: float
     n_replicates: int
     caption: str
+    _note: str = ""
 
     @property
     def passed(self) -> bool:
@@ -158,6 +159,7 @@ def check(state: FitState, *, level: float, alpha: float, rng: Seed) -> Check:
         alpha=alpha,
         n_replicates=len(places.draws),
         caption=caption(state, None, "equal-tailed"),
+        _note=figure_note(state),
     )
 
 

@@ -27,7 +27,7 @@ _MOST_CONTENDERS = 4
 def headline(study: DataFindings, findings: Findings | None) -> str:
     """One line, which names a winner only where there is one."""
     if findings is None:
-        return f"Only {study.results.algorithms[0]} was run, so there is nothing to rank"
+        return f"Only {set_apart(study.results.algorithms[0])} was run, so there is nothing to rank"
     if findings.all_tie:
         return f"No winner: the algorithms tie on every {findings.fit.unit}"
     if corrected := folds.headline(findings):
@@ -41,7 +41,7 @@ def headline(study: DataFindings, findings: Findings | None) -> str:
     elif findings.control is not None:
         claim = control.claim(findings, findings.control, scope)
     elif findings.winner is not None:
-        claim = f"{findings.winner} is the strongest algorithm{scope}"
+        claim = f"{set_apart(findings.winner)} is the strongest algorithm{scope}"
     else:
         claim = f"No clear winner{part}"
     if not leading and (reservation := cautions.reservation(findings)):
@@ -99,20 +99,21 @@ def _strength(findings: Findings) -> str:
         return "The draws may not represent the posterior, so these numbers are provisional."
     meaning = f"that is, the one most likely to rank first on a new {fit.unit}"
     if findings.winner is not None:
-        mine = f"; for {own} it is {strongest[own]}" if own not in (None, findings.winner) else ""
+        mine = f"; for {set_apart(own)} it is {strongest[own]}" if own else ""
         return (
-            f"The posterior probability that {findings.winner} is the strongest of the "
+            f"The posterior probability that {set_apart(findings.winner)} is the strongest of the "
             f"{counted(len(fit.algorithms), 'algorithm')} ({meaning}) is "
-            f"{strongest[findings.winner]}{mine}."
+            f"{strongest[findings.winner]}{mine * (own != findings.winner)}."
         )
     opening = f"No algorithm is the strongest ({meaning}) with a probability of {SURE:g} or more."
     # Rounding must not lift a probability to the threshold that it missed.
     lifted = strongest.isin([f"{SURE:.{n}f}" for n in (2, 3, 4)])
     shown, named = strongest.mask(lifted, f"just under {SURE:g}"), findings.contenders
+    mine = f"; {set_apart(own)} has {shown[own]}" if own else ""
     if _all_contend(findings):
-        return f"{opening} None can be ruled out{f'; {own} has {shown[own]}' if own else ''}."
+        return f"{opening} None can be ruled out{mine}."
     listed = joined((f"{set_apart(name)} ({shown[name]})" for name in named), _MOST_CONTENDERS)
-    mine = f"; {own} has {shown[own]}" if own and own not in named[:_MOST_CONTENDERS] else ""
+    mine *= own not in named[:_MOST_CONTENDERS]
     return f"{opening} The contenders, with their probabilities, are {listed}{mine}."
 
 
@@ -126,8 +127,8 @@ def _first_place(findings: Findings) -> str:
         f" In the data, {findings.wins_of(first)}." if findings.summary["n_compared"][first] else ""
     )
     return (
-        f"The probability of ranking first is {findings.best_of(first)} for {first} and "
-        f"{said[second]} for {second}.{wins}"
+        f"The probability of ranking first is {findings.best_of(first)} for {set_apart(first)} and "
+        f"{said[second]} for {set_apart(second)}.{wins}"
     )
 
 
@@ -136,11 +137,9 @@ def _most_wins(findings: Findings) -> str:
     shares = findings.summary["win_share"]
     if _all_contend(findings) or not shares[name] > shares.fillna(0)[told] + 1e-9:
         return ""
-    n_compared = findings.summary["n_compared"]
-    units = f" over {counted(n_compared[name], findings.fit.unit)}" * (n_compared.nunique() > 1)
-    return (
-        f"The largest win share is that of {name}, {findings.said.loc[name, 'win_share']}{units}."
-    )
+    share, contests = findings.said.loc[name, "win_share"], findings.contests(name)
+    units = f" over {contests}" * (contests != findings.contests(told))
+    return f"The largest win share is that of {set_apart(name)}, {share}{units}."
 
 
 def _win_share(study: DataFindings, findings: Findings) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from bayesrank._core.errors import DataWarning, InputError, ModelWarning
-from bayesrank._core.formatting import format_count, joined, plural
+from bayesrank._core.formatting import format_count, joined, plural, set_apart
 from bayesrank._core.notes import advised, note_of, of_kind, together, without_kind
 from bayesrank._core.reprs import counted
 from bayesrank.data.traces.steps import effort_kind
@@ -24,7 +24,7 @@ def reservation(findings: Findings) -> str:
         return "overlapping folds count as independent"
     disagrees, most = models.disagreement(findings) is not None, findings.most_wins
     if disagrees and findings.winner not in (None, most) and findings.wins_estimate_best:
-        return f"{most} wins more often"
+        return f"{set_apart(most)} wins more often"
     if _misfits(findings) or any(isinstance(w, ModelWarning) for w in findings.fit.warnings):
         return "the model fails a check"
     return "the observed wins disagree with the model" * disagrees

@@ -1,6 +1,7 @@
 """Whether the answer can be trusted: the sampler, the model, the prior and single instances."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import pandas as pd
 
@@ -14,10 +15,12 @@ from bayesrank._core.formatting import (
     format_pvalue,
     joined,
     plural,
+    set_apart,
 )
 from bayesrank._core.notes import advised, of_kind, together, without_kind
 from bayesrank._core.reprs import counted
 from bayesrank.posterior.checks import Check, Influence, PriorSensitivity, kinds
+from bayesrank.posterior.diagnostics import smallest_ess
 from bayesrank.reporting.document import Block, Notice, paragraph
 from bayesrank.reporting.exhibits import (
     MOST_IN_MATRIX,
@@ -58,14 +61,13 @@ def blocks(findings: Findings) -> Iterator[Block]:
 
 def _convergence(findings: Findings) -> str:
     found = findings.fit.diagnostics
-    smallest = min(found.min_ess_bulk, found.min_ess_tail)
     diverged = f"{found.divergences or 'none'} of the {found.chains * found.draws:,} draws diverged"
     if found.divergences is None:
         diverged = "the draws hold no record of divergences"
     return (
         f"The sampler {'converged' if found.converged else 'did not converge'}: the largest R-hat "
         f"is {format_estimate(found.max_rhat)}, the smallest effective sample size is "
-        f"{format_count(round(smallest, 0))}, and {diverged}."
+        f"{format_count(smallest_ess(found))}, and {diverged}."
     )
 
 
@@ -107,28 +109,28 @@ def _model(findings: Findings, check: Check) -> Iterator[Block]:
             f"{plural(findings.fit.unit)} against the share that the model expects. "
             f"{for_the_scores(findings.fit.results.direction)}"
         )
-        yield frame_table("check-within", worst, caption, headings={"part": "Where"})
+        shows = "the clearest misfits"
+        yield frame_table("check-within", worst, caption, headings={"part": "Where"}, shows=shows)
     # The misfits come first, so that a cut never hides them.
     order = check.wins["misfit"].sort_values(ascending=False, kind="stable").index
-    caption = "The observed shares of first places, against their range in simulated studies."
-    caption += _not_misfits(check.wins)
+    more = _not_misfits(check.wins)
     if len(order) > MOST_ROWS:
-        caption += f" Shown are {MOST_ROWS} algorithms: any misfits, then the leading ones."
+        more += f" Shown are {MOST_ROWS} algorithms: any misfits, then the leading ones."
     yield figure(
         "check-wins",
-        caption,
+        "the observed shares of first places, against their range in simulated studies",
         plots.check,
         check,
+        more=more,
         algorithms=order[:MOST_ROWS],
         extra=check.passed or findings.two_stage,
     )
     if check.ranks["misfit"].any():
         names, cut = leading(findings.summary.index, MOST_IN_MATRIX)
-        caption = f"Observed rank histograms, against their range in simulated studies.{cut}"
-        caption += _not_misfits(check.ranks.loc[names])
-        yield figure(
-            "check-ranks", caption, plots.check, check, of="ranks", algorithms=names, extra=True
-        )
+        shows = "observed rank histograms, against their range in simulated studies"
+        cut += _not_misfits(check.ranks.loc[names])
+        draw = partial(plots.check, of="ranks", algorithms=names)
+        yield figure("check-ranks", shows, draw, check, more=cut, extra=True)
     caption = f"Shares of first places, observed and in simulated studies. {check.caption}"
     yield frame_table(
         "check", check.wins, caption, level=check.level, fold="Observed and expected wins"
@@ -154,11 +156,11 @@ def _prior(findings: Findings, sensitivity: PriorSensitivity) -> Iterator[Block 
     lowest, highest = cells[values.idxmin()], cells[values.idxmax()]
     span = f"stays at {lowest}" if lowest == highest else f"ranges from {lowest} to {highest}"
     rivals = [name for name in sensitivity.priors["leader"].unique() if name != leader]
-    lead = f"{'it' if name == leader else leader} stays first under each"
+    lead = f"{'it' if name == leader else set_apart(leader)} stays first under each"
     lead = f"some put {joined(rivals)} first" if rivals else lead
     yield (
-        f"Under {counted(len(table.columns) - 1, 'other prior')}, P(best) of {name} {span}"
-        + ("." if findings.all_tie else f", and {lead}.")
+        f"Under {counted(len(table.columns) - 1, 'other prior')}, P(best) of {set_apart(name)} "
+        f"{span}" + ("." if findings.all_tie else f", and {lead}.")
     )
     caption = (
         "P(best) under other Dirichlet concentrations, approximated without sampling again. "
@@ -171,18 +173,18 @@ def _influence(findings: Findings, influence: Influence) -> Iterator[Block | str
     if findings.all_tie:
         return
     unit, decisive = str(influence.table.index.name), influence.decisive
-    sentence = f"Leaving out any one {unit} keeps {influence.leader} first."
+    sentence = f"Leaving out any one {unit} keeps {set_apart(influence.leader)} first."
     if decisive:
         which = "one" if len(decisive) == 1 else f"any one of {len(decisive):,}"
         sentence = (
             f"Leaving out {which} of the {plural(unit)} ({listing(decisive, 3)}) puts another "
-            f"algorithm ahead of {influence.leader}."
+            f"algorithm ahead of {set_apart(influence.leader)}."
         )
     yield sentence
     caption = (
-        f"The {plural(unit)} that sway the answer most, with the answer for {influence.leader} "
-        "without each. Influence is the share of P(best) that moves between algorithms. "
-        f"{influence.caption}"
+        f"The {plural(unit)} that sway the answer most, with the answer for "
+        f"{set_apart(influence.leader)} without each. Influence is the share of P(best) that moves "
+        f"between algorithms. {influence.caption}"
     )
     table = influence.table.head(_MOST_LISTED).drop(columns="method")
     yield frame_table("influence", table, caption, fold=f"The most influential {plural(unit)}")

@@ -7,12 +7,20 @@ import pandas as pd
 
 from bayesrank import plots, tables
 from bayesrank._core.errors import InputError
-from bayesrank._core.formatting import format_estimate, format_number, format_pvalue, joined, mark
-from bayesrank._core.notes import of_kind, together, without_kind
+from bayesrank._core.formatting import (
+    format_estimate,
+    format_number,
+    format_pvalue,
+    joined,
+    mark,
+    set_apart,
+)
+from bayesrank._core.notes import GAPS, of_kind, together, without_kind
 from bayesrank._core.reprs import counted
 from bayesrank.baselines.pairs.post_hoc import PostHocResult
 from bayesrank.baselines.pairs.table import correction_text
 from bayesrank.comparison import AGREEMENT, FIT_WARNING, Comparison
+from bayesrank.data.units.folds import OVERLAP
 from bayesrank.reporting.document import Block, Notice, ReportTable, paragraph
 from bayesrank.reporting.exhibits import MOST_PAIRED, MOST_ROWS, absence, figure, frame_table
 from bayesrank.reporting.findings import Findings
@@ -52,16 +60,18 @@ def verdict(findings: Findings) -> str:
     test, first = findings.comparison.posthoc, findings.control or findings.comparison.reference
     opening, verdicts = tests_in_words(test), against(test, first)["verdict"]
     if not test.pairs["verdict"].isin(_TURNED).any():
-        whom = f"{first} apart from no other" if test.control else "no two algorithms apart"
+        whom = (
+            f"{set_apart(first)} apart from no other" if test.control else "no two algorithms apart"
+        )
         return f"{opening} tell {whom}."
     if findings.control:
         found = [
             f"{how} than {_some(verdicts.index[verdicts == how], len(verdicts))}" for how in _TURNED
         ]
-        return f"{opening} find {first} significantly {found[0]}, and {found[1]}."
+        return f"{opening} find {set_apart(first)} significantly {found[0]}, and {found[1]}."
     sizes = findings.summary["n"]
     basis = f" (over {counted(sizes[first], findings.fit.unit)})" * bool(sizes[first] < sizes.max())
-    best = f"{first}, which has the best mean rank{basis},"
+    best = f"{set_apart(first)}, which has the best mean rank{basis},"
     others = verdicts.index[verdicts != "better"]
     if others.empty:
         return f"{opening} find {best} better than {_some(verdicts.index, len(verdicts))}."
@@ -85,23 +95,24 @@ def blocks(findings: Findings) -> Iterator[Block]:
         return
     test, n_algorithms = found.posthoc, len(found.algorithms)
     # The agreement has its own sentence, and the fit's warnings stand beside the headline.
-    notes = together(without_kind(found.notes, AGREEMENT, FIT_WARNING))
+    # So do the gaps, unless they cost the tests whole families.
+    told = [AGREEMENT, FIT_WARNING, OVERLAP] + [GAPS] * (test.unit != "family")
+    notes = together(without_kind(found.notes, *told))
     yield paragraph(_omnibus(test), _pairs(test), _agreement(findings, found), notes.finding)
     if notes.remedy:
         yield Notice(notes.remedy, "advice")
     if n_algorithms <= _MOST_IN_DIAGRAM:
         yield figure(
             "critical-difference",
-            "The mean ranks, as a critical-difference diagram.",
+            "the mean ranks, as a critical-difference diagram",
             plots.critical_difference,
             test,
             highlight=findings.control,
         )
     if n_algorithms <= MOST_ROWS:
-        caption = "The mean ranks and what the tests tell apart, beside the posterior weights."
         yield figure(
             "comparison",
-            caption,
+            "the mean ranks and what the tests tell apart, beside the posterior weights",
             plots.comparison,
             findings.fit,
             test,
@@ -118,8 +129,8 @@ def blocks(findings: Findings) -> Iterator[Block]:
 def _tables(found: Comparison, control: str | None) -> Iterator[ReportTable]:
     test, table = found.posthoc, found.algorithms.drop(columns="disagreement")
     caption = (
-        f"Both answers, best mean rank first. The p-values are against {found.reference}: "
-        f"{tests_in_words(test)}. {test.description}"
+        f"Both answers, best mean rank first. The p-values are against "
+        f"{set_apart(found.reference)}: {tests_in_words(test)}. {test.description}"
     )
     fold = "Both answers, by algorithm" if len(table) > _MOST_IN_DIAGRAM else ""
     yield frame_table("comparison", table, caption, highlight=control, fold=fold, extra=True)
@@ -163,7 +174,7 @@ def _pairs(test: PostHocResult) -> str:
         outcome = "tell the two apart" if n_apart else "do not tell the two apart"
     sentence = f"{tests_in_words(test)} {outcome}."
     if test.control:
-        sentence = f"Only the pairs with {test.control} are tested. {sentence}"
+        sentence = f"Only the pairs with {set_apart(test.control)} are tested. {sentence}"
     if test.critical_difference is None:
         return sentence
     difference = format_estimate(test.critical_difference, _RANK_ERROR)

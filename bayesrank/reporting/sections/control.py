@@ -32,18 +32,16 @@ _MOST_NAMED = 9
 
 def claim(findings: Findings, control: str, scope: str) -> str:
     """The headline. `scope` follows what is said of the strongest."""
+    name, leader = set_apart(control), set_apart(findings.leader)
     if findings.winner == control:
-        return f"{control} is the strongest algorithm{scope}"
+        return f"{name} is the strongest algorithm{scope}"
     if findings.winner is not None:
-        return f"{control} is not the strongest algorithm{scope}: {findings.winner} is"
+        return f"{name} is not the strongest algorithm{scope}: {set_apart(findings.winner)} is"
     if findings.leader == control:
-        return f"{control} leads{scope}, without being clearly the strongest"
-    leader = findings.leader
+        return f"{name} leads{scope}, without being clearly the strongest"
     if _ruled_out(findings, control):
-        return (
-            f"{control} is not the strongest algorithm{scope}: {leader} leads, though not clearly"
-        )
-    return f"{control} does not lead{scope}: {leader} does, though not clearly"
+        return f"{name} is not the strongest algorithm{scope}: {leader} leads, though not clearly"
+    return f"{name} does not lead{scope}: {leader} does, though not clearly"
 
 
 def _ruled_out(findings: Findings, control: str) -> bool:
@@ -57,12 +55,13 @@ def standing(findings: Findings, control: str) -> str:
     summary, said = findings.summary, findings.said
     n_ahead = summary.index.get_loc(control)
     rival = summary.index[0 if n_ahead else 1]
-    place = f"The next is {rival}, with"
+    other = set_apart(rival)
+    place = f"The next is {other}, with"
     if n_ahead:
-        place = f"That puts it in place {n_ahead + 1:,} of {len(summary):,}; {rival} leads with"
+        place = f"That puts it in place {n_ahead + 1:,} of {len(summary):,}; {other} leads with"
     wins = f" In the data, {findings.wins_of(control)}." if summary["n_compared"][control] else ""
     return (
-        f"On a new {findings.fit.unit}, the probability that {control} ranks first is "
+        f"On a new {findings.fit.unit}, the probability that {set_apart(control)} ranks first is "
         f"{findings.best_of(control)}. {place} {said.loc[rival, 'prob_best']}.{wins}"
     )
 
@@ -95,7 +94,7 @@ def _head_to_head(findings: Findings, control: str, pairs: pd.DataFrame) -> str:
 
     opening = (
         f"Judged by the {format_percent(findings.level)} interval of each observed win rate, with "
-        f"no correction for the number of pairs, {control}"
+        f"no correction for the number of pairs, {set_apart(control)}"
     )
     sentences = [f"{opening} beats {named(beaten)}, and loses to {named(ahead)}."]
     if beaten.empty and ahead.empty:
@@ -111,14 +110,14 @@ def _table(
     study: DataFindings, findings: Findings, control: str, pairs: pd.DataFrame
 ) -> ReportTable:
     intervals = [["prob_beats", "ci_low", "ci_high"], ["win_rate", "win_low", "win_high"]]
-    record, unit = ["wins", "ties", "losses"], findings.fit.unit
+    record, unit, name = ["wins", "ties", "losses"], findings.fit.unit, set_apart(control)
     frame = pairs[[*intervals[0], *intervals[1], *record]].copy()
     if fractional := bool((frame[record] % 1 > 0).any(axis=None)):
         mark(frame, estimates=record, mcse=0.1)
     why = ", each of which is split among the outcomes of its runs, so counts can be fractions"
     caption = (
-        f"{control} against each other algorithm. {for_the_scores(study.results.direction)} "
-        f"P(beats) is the model's probability that {control} ranks above the opponent on a new "
+        f"{name} against each other algorithm. {for_the_scores(study.results.direction)} "
+        f"P(beats) is the model's probability that {name} ranks above the opponent on a new "
         f"{unit}. The win rate is observed, with a tie as half. Brackets hold "
         f"{format_percent(findings.level)} credible intervals. "
         f"Wins, ties and losses count {plural(unit)}{why * fractional}."
@@ -128,8 +127,8 @@ def _table(
         frame[["corrected_pvalue", "verdict"]] = tests[["corrected_pvalue", "verdict"]]
         mark(frame, pvalues=["corrected_pvalue"])
         method = classical.tests_in_words(findings.comparison.posthoc)
-        caption += f" The last two columns judge {control} by {method}."
-    fold = f"{control} against each other algorithm" * (len(frame) > MOST_PAIRED)
+        caption += f" The last two columns judge {name} by {method}."
+    fold = f"{name} against each other algorithm" * (len(frame) > MOST_PAIRED)
     headings = {"verdict": "By the test"}
     return frame_table("control", frame, caption, headings=headings, intervals=intervals, fold=fold)
 
@@ -140,7 +139,7 @@ def _on_instances(study: DataFindings, control: str) -> str:
     own = matrix.best[:, matrix.scores.columns.get_loc(control)]
     alone = matrix.scores.index[own & (matrix.best.sum(axis=1) == 1)]
     score = "mean" if study.counts.max_runs > 1 else "score"
-    instances = f"of the {counted(len(own), 'instance')}"
+    name, instances = set_apart(control), f"of the {counted(len(own), 'instance')}"
     named = f" ({joined(alone)})" * (0 < len(alone) <= 6)
     n_shared = own.sum() - len(alone)
     shared = f", and shares it on {n_shared:,} more" * bool(n_shared)
@@ -150,8 +149,8 @@ def _on_instances(study: DataFindings, control: str) -> str:
             if n_shared
             else f"has the best {score} on none"
         )
-        return f"{control} {found} {instances}{', and has it alone on none' * bool(n_shared)}."
-    return f"{control} alone has the best {score} on {len(alone):,} {instances}{named}{shared}."
+        return f"{name} {found} {instances}{', and has it alone on none' * bool(n_shared)}."
+    return f"{name} alone has the best {score} on {len(alone):,} {instances}{named}{shared}."
 
 
 def _in_strata(findings: Findings, control: str) -> str:
@@ -167,8 +166,8 @@ def _in_strata(findings: Findings, control: str) -> str:
     lost = leaders.loc[~own & sure, "algorithm"].value_counts()
     rivals = joined((f"{set_apart(name)} in {number:,}" for name, number in lost.items()), 3)
     sentences = [
-        f"With a probability of at least {SURE:g}, {control} is the strongest in {count} of the "
-        f"{len(leaders):,} strata{named}{f', and {rivals}' * bool(rivals)}."
+        f"With a probability of at least {SURE:g}, {set_apart(control)} is the strongest in "
+        f"{count} of the {len(leaders):,} strata{named}{f', and {rivals}' * bool(rivals)}."
     ]
     if len(ahead):
         sentences.append(f"It is more likely than not the strongest at {findings.places(ahead)}.")
@@ -190,15 +189,15 @@ def _along(findings: Findings, control: str, descriptor: str) -> str:
     along = f"{descriptor}{findings.held(descriptor)}"
     surely = f"with a probability of at least {SURE:g}"
     if not spans:
-        return f"Nowhere along {along} is {control} the strongest {surely}."
+        return f"Nowhere along {along} is {set_apart(control)} the strongest {surely}."
     where = "over the whole range seen" if sure.all() else joined(spans)
-    return f"Along {along}, {control} is the strongest {where}, {surely}."
+    return f"Along {along}, {set_apart(control)} is the strongest {where}, {surely}."
 
 
 def _from_budget(study: DataFindings, control: str) -> str:
     if not isinstance(curves := study.effort, anytime.Analysis) or curves.best is None:
         return ""
-    stretches, unit = curves.best.leaders(), curves.unit
+    stretches, unit, name = curves.best.leaders(), curves.unit, set_apart(control)
     own = stretches[stretches["leader"] == control]
     sure = f"with a probability of at least {SURE:g}"
     if own.empty:
@@ -207,7 +206,7 @@ def _from_budget(study: DataFindings, control: str) -> str:
             return ""
         most = spoken(format_probability(chance.max(), float(curves.best.data["mcse"].max())))
         return (
-            f"At no budget is {control} the strongest {sure}. Its probability of ranking first is "
+            f"At no budget is {name} the strongest {sure}. Its probability of ranking first is "
             f"highest at {effort_text(chance.idxmax())} {unit}, where it is {most}."
         )
     spans = [
@@ -218,5 +217,5 @@ def _from_budget(study: DataFindings, control: str) -> str:
         first, last = own[["first_effort", "last_effort"]].iloc[-1]
         start = f"{effort_text(first)} {unit}"
         spans[-1] = f"from {start} on" if first < last else f"at the full budget of {start}"
-        return f"{control} is the strongest, {sure}, {joined(spans)}."
-    return f"{control} is the strongest, {sure}, {joined(spans)}, and not at larger budgets."
+        return f"{name} is the strongest, {sure}, {joined(spans)}."
+    return f"{name} is the strongest, {sure}, {joined(spans)}, and not at larger budgets."

@@ -1,12 +1,13 @@
 """Iterative methods along computational effort."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import pandas as pd
 
 from bayesrank import anytime, plots
 from bayesrank._core.errors import ConvergenceWarning, DataWarning, InputError, ModelWarning
-from bayesrank._core.formatting import joined, mark
+from bayesrank._core.formatting import joined, mark, set_apart
 from bayesrank._core.notes import note_of, together, without_kind
 from bayesrank.anytime.analysis import TIME_ALONE
 from bayesrank.anytime.best_curves import SURE, span_text
@@ -28,10 +29,8 @@ def verdict(study: DataFindings) -> str:
         return f"At no budget is an algorithm the strongest with a probability of {SURE:g}."
     if len(names := sure["leader"].unique()) > 1:
         return f"The lead depends on the budget: {joined(names)} each hold it somewhere."
-    first = effort_text(sure["first_effort"].iloc[0])
-    return (
-        f"Along the runs, only {names[0]} is ever clearly the strongest, first at {first} {unit}."
-    )
+    first, name = effort_text(sure["first_effort"].iloc[0]), set_apart(names[0])
+    return f"Along the runs, only {name} is ever clearly the strongest, first at {first} {unit}."
 
 
 def doubts(study: DataFindings) -> Iterator[Notice]:
@@ -56,25 +55,20 @@ def blocks(study: DataFindings, findings: Findings | None) -> Iterator[Block]:
     if notes.remedy:
         yield Notice(notes.remedy, "advice")
     own = findings.control if findings else None
-    caption = f"The quality reached, against {curves.unit}."
-    yield figure("quality", caption, plots.quality, curves.quality, highlight=own, columns=2)
+    wide = partial(figure, highlight=own, columns=2)
+    shows = f"the quality reached, against {curves.unit}"
+    yield wide("quality", shows, plots.quality, curves.quality)
     if curves.best is not None:
-        caption = f"The chance of being best, against {curves.unit}."
-        yield figure(
-            "best-along-effort",
-            caption,
-            plots.prob_best_curves,
-            curves.best,
-            highlight=own,
-            columns=2,
-        )
+        shows = f"the chance of being best, against {curves.unit}"
+        yield wide("best-along-effort", shows, plots.prob_best_curves, curves.best)
     if curves.pvalues is not None and findings is not None:
         name = own or findings.leader
-        caption = (
-            f"The p-values of {name} against its opponents. Each holds for one "
-            "effort chosen beforehand."
+        shows = f"the p-values of {set_apart(name)} against its opponents"
+        more, draw = (
+            " Each holds for one effort chosen beforehand.",
+            partial(plots.pvalues, columns=2),
         )
-        yield figure("pvalues", caption, plots.pvalues, curves.pvalues, name, columns=2, extra=True)
+        yield figure("pvalues", shows, draw, curves.pvalues, name, more=more, extra=True)
     yield from _target(curves, own)
     if curves.best is not None:
         for doubt in curves.best.warnings:
@@ -103,7 +97,9 @@ def _leaders(best: anytime.BestCurves, unit: str) -> Iterator[str]:
         turns = " in turn" * (len(row.front_runners) > 1)
         ahead = f", with {names} ahead{turns}" * bool(names)
         yield (
-            f"{where}, {row.leader} leads." if row.decided else f"{where}, the lead is open{ahead}."
+            f"{where}, {set_apart(row.leader)} leads."
+            if row.decided
+            else f"{where}, the lead is open{ahead}."
         )
     if never := best.never_best():
         yield (
@@ -116,10 +112,10 @@ def _target(curves: anytime.Analysis, own: str | None) -> Iterator[Block]:
     if curves.success is None or curves.time_to_target is None:
         return
     times = curves.time_to_target
-    caption = f"The success rate against {times.unit}."
-    yield figure("success", caption, plots.success, curves.success, highlight=own)
-    caption = f"The distribution of the {times.unit} that runs need to reach the target."
-    yield figure("time-to-target", caption, plots.time_to_target, times, highlight=own)
+    shows = f"the success rate against {times.unit}"
+    yield figure("success", shows, plots.success, curves.success, highlight=own)
+    shows = f"the distribution of the {times.unit} that runs need to reach the target"
+    yield figure("time-to-target", shows, plots.time_to_target, times, highlight=own)
     yield frame_table(
         "time-to-target",
         times.table,

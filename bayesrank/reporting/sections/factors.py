@@ -38,8 +38,8 @@ def blocks(findings: Findings) -> Iterator[Block]:
     yield paragraph(_largest_share(found), *_best_levels(found), shares, "gives all the shares.")
     yield from (Notice(note, "caution") for note in found.notes)
     yield shares
-    caption = "The effect of each level, and the probability that it is its factor's best."
-    yield figure("effects", caption, plots.effects, fit, level=level)
+    shows = "the effect of each level, and the probability that it is its factor's best"
+    yield figure("effects", shows, plots.effects, fit, level=level)
     yield table("levels")
     if len(found.interactions):
         yield table("interactions", "Every pair of levels")

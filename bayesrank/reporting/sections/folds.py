@@ -8,6 +8,7 @@ from bayesrank._core.formatting import (
     format_number,
     format_percent,
     format_probability,
+    set_apart,
 )
 from bayesrank._core.notes import advised
 from bayesrank.anytime.best_curves import SURE
@@ -25,7 +26,8 @@ def headline(findings: Findings) -> str:
     # The chance that any rival is ahead is at most the sum of their chances.
     if sum(test.prob_worse for test in found.tests) > 1 - SURE:
         return "No clear winner, once the overlap of the folds is allowed for"
-    return f"{found.tests[0].first} has the best mean score, even allowing for overlapping folds"
+    name = set_apart(found.tests[0].first)
+    return f"{name} has the best mean score, even allowing for overlapping folds"
 
 
 def lead(findings: Findings) -> Iterator[Block]:
@@ -38,12 +40,14 @@ def lead(findings: Findings) -> Iterator[Block]:
         return
     closest = found.tests[0]
     low, high = (format_number(end, 3) for end in closest.interval(findings.level))
-    rival = f"its closest rival, {closest.second}," if found.tests[1:] else closest.second
+    rival = set_apart(closest.second)
+    rival = f"its closest rival, {rival}," if found.tests[1:] else rival
     yield paragraph(
-        f"{closest.first} has the best mean score over the {counted(closest.n, 'fold')}. By the "
-        "Bayesian correlated t-test, which allows for their shared training data, it is better "
-        f"than {rival} with probability {spoken(format_probability(closest.prob_better))}. Its "
-        f"mean gain is {format_number(closest.mean, 3)} ({format_percent(findings.level)} credible "
+        f"{set_apart(closest.first)} has the best mean score over the "
+        f"{counted(closest.n, 'fold')}. By the Bayesian correlated t-test, which allows for their "
+        f"shared training data, it is better than {rival} with probability "
+        f"{spoken(format_probability(closest.prob_better))}. Its mean gain is "
+        f"{format_number(closest.mean, 3)} ({format_percent(findings.level)} credible "
         f"interval {low} to {high})."
     )
     yield from map(Notice, closest.notes)

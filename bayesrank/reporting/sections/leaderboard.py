@@ -7,7 +7,7 @@ import pandas as pd
 
 from bayesrank import plots
 from bayesrank._core.errors import InputError
-from bayesrank._core.formatting import format_frame, format_percent, joined
+from bayesrank._core.formatting import format_frame, format_percent, joined, set_apart
 from bayesrank.data.units.folds import units_are_folds
 from bayesrank.plots.leaderboards import MOST_IN_BLOCK
 from bayesrank.reporting import references
@@ -34,14 +34,14 @@ def claim(findings: Findings, scope: str) -> str:
     caveat = "; overlapping folds count as independent" * overlap
     own, n_first = findings.control, len(_contenders(board))
     if n_first == 1 and own in (None, board.index[0]):
-        return f"{board.index[0]} leads the leaderboard{scope}{caveat}"
+        return f"{set_apart(board.index[0])} leads the leaderboard{scope}{caveat}"
     if own is not None:
         rank, low, high = board.loc[[own], ["rank", "rank_low", "rank_high"]].iloc[0]
         reach = f" ({_interval(findings)} {low} to {high})" * bool(low < high)
-        return f"{own} has rank {rank} of {len(board):,}{reach}{scope}{caveat}"
+        return f"{set_apart(own)} has rank {rank} of {len(board):,}{reach}{scope}{caveat}"
     if n_first < len(board) and (board["rank"] == 1).sum() == 1:
         rivals = f"{n_first - 1:,} of the other {len(board) - 1:,} algorithms could be first"
-        return f"{board.index[0]} ranks highest{scope}, but {rivals}{caveat}"
+        return f"{set_apart(board.index[0])} ranks highest{scope}, but {rivals}{caveat}"
     some = "any" if n_first == len(board) else f"{n_first:,}"
     return f"No clear leader{scope}: {some} of the {len(board):,} algorithms could be first{caveat}"
 
@@ -82,12 +82,11 @@ def blocks(findings: Findings) -> Iterator[Block]:
         f"The algorithms fall into {n_tiers:,} tiers, with {n_first:,} in the first."
         if n_tiers > 1
         else "All algorithms are in one tier.",
-        f"{own} is in tier {board.loc[own, 'tier']}." if own and n_tiers > 1 else "",
+        f"{set_apart(own)} is in tier {board.loc[own, 'tier']}." if own and n_tiers > 1 else "",
     )
     names, cut = leading(board.index, 2 * MOST_IN_BLOCK)
     draw = partial(plots.leaderboard, level=findings.level, algorithms=names, highlight=own)
-    caption = f"The rank of each algorithm.{cut}"
-    yield figure("leaderboard", caption, draw, findings.fit)
+    yield figure("leaderboard", "the rank of each algorithm", draw, findings.fit, more=cut)
     render = partial(render_leaderboard, board, highlight=own)
     long = len(board) > MOST_PAIRED
     yield ReportTable(name="leaderboard", render=render, extra=long, shows="the whole leaderboard")

@@ -6,7 +6,7 @@ import pandas as pd
 
 from bayesrank import plots
 from bayesrank._core.errors import InputError
-from bayesrank._core.formatting import format_number, format_probability, joined, mark
+from bayesrank._core.formatting import format_number, format_probability, joined, mark, set_apart
 from bayesrank._core.notes import without_kind
 from bayesrank.anytime.best_curves import SURE
 from bayesrank.data.units.folds import OVERLAP
@@ -34,15 +34,16 @@ def verdict(findings: Findings) -> str:
     if findings.margins is None or isinstance(findings.margins, InputError):
         return ""
     closest = findings.margins.tests[0]
-    better, equivalent = (
-        spoken(format_probability(chance, closest.mcse))
-        for chance in (closest.prob_better, closest.prob_equivalent)
+    mcse = max(test.mcse for test in findings.margins.tests)  # for the digits of the table
+    better, equivalent, worse = (
+        spoken(format_probability(getattr(closest, name), mcse)) for name in _OUTCOMES
     )
     by = f" by more than {format_number(closest.rope)}" * bool(closest.rope)
-    within = f", and within that margin of it with probability {equivalent}" * bool(closest.rope)
+    rest = f", within that margin of it with probability {equivalent}, and worse by more with "
+    within = f"{rest}probability {worse}" * bool(closest.rope)
     return (
-        f"The mean score of {closest.first} is better than that of {closest.second}{by} with "
-        f"probability {better}{within}."
+        f"The mean score of {set_apart(closest.first)} is better than that of "
+        f"{set_apart(closest.second)}{by} with probability {better}{within}."
     )
 
 
@@ -54,7 +55,7 @@ def blocks(findings: Findings) -> Iterator[Block]:
         yield absence("The comparison of mean scores", margins)
         return
     tests, level = margins.tests, findings.level
-    leader, rope, many = tests[0].first, tests[0].rope, len(tests) > _MOST_UNFOLDED
+    leader, rope, many = set_apart(tests[0].first), tests[0].rope, len(tests) > _MOST_UNFOLDED
     beaten = [test.second for test in tests if test.prob_better >= SURE]
     alike = [test.second for test in tests if test.prob_equivalent >= SURE]
     claims = [f"better than {joined(beaten, 4)}"] * bool(beaten)
@@ -71,8 +72,8 @@ def blocks(findings: Findings) -> Iterator[Block]:
         if claims
         else f"Neither a lead nor an equivalence has a probability of {SURE:g}.",
     )
-    caption = f"The posterior of the mean gain of {leader} over {tests[0].second}."
-    yield figure("mean-gain", caption, plots.mean_gain, tests[0])
+    shows = f"the posterior of the mean gain of {leader} over {set_apart(tests[0].second)}"
+    yield figure("mean-gain", shows, plots.mean_gain, tests[0])
     rows = {
         test.second: [test.mean, *test.interval(level), *(getattr(test, x) for x in _OUTCOMES)]
         for test in tests
@@ -103,5 +104,6 @@ def blocks(findings: Findings) -> Iterator[Block]:
             headings=_OF_MEANS,
             highlight=findings.control,
             fold="All mean scores" * many,
+            shows="the mean scores",
         )
         yield from map(Notice, without_kind(means.attrs["notes"], OVERLAP))

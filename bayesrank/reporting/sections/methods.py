@@ -8,7 +8,7 @@ import numpy as np
 
 from bayesrank import anytime
 from bayesrank._core.errors import InputError
-from bayesrank._core.formatting import format_percent, joined, plural, within_sentence
+from bayesrank._core.formatting import format_percent, joined, plural, set_apart, within_sentence
 from bayesrank._core.notes import of_kind
 from bayesrank._core.reprs import counted
 from bayesrank._version import __version__
@@ -17,6 +17,7 @@ from bayesrank.magnitude import CorrelatedTResult
 from bayesrank.posterior.checks import kinds
 from bayesrank.posterior.display import weights_text
 from bayesrank.posterior.fit import Fit, state_of
+from bayesrank.posterior.observed import summary_of_runs
 from bayesrank.reporting import references
 from bayesrank.reporting.document import Paragraph, paragraph
 from bayesrank.reporting.findings import DataFindings, Findings
@@ -34,8 +35,9 @@ def methods(study: DataFindings, findings: Findings | None) -> Paragraph:
     results = study.results
     name = results.reading.score_name
     measure = "the scores" if name == "score" else name
+    judged = f", judging by {measure} ({results.direction})" * (not holds_battles(results.reading))
     opening = [
-        f"We analysed {extent(study)}, judging by {measure} ({results.direction}).",
+        f"We analysed {extent(study)}{judged}.",
         f"The analysis covers only the results with {study.part}." * bool(study.part),
         study.budget,
     ]
@@ -194,9 +196,16 @@ def _tests(study: DataFindings, findings: Findings) -> Parts:
     yield f"and two-sided {tests_in_words(test)}"
     if test.correction == "holm":
         yield references.HOLM
-    yield from [",", f"of {test.control} against each other algorithm."] if test.control else ["."]
-    if study.counts.max_runs > 1 and test.unit != "run":
-        how = "median" if findings.fit.settings.combine_runs == "median" else "mean"
+    yield from (
+        [",", f"of {set_apart(test.control)} against each other algorithm."]
+        if test.control
+        else ["."]
+    )
+    how, runs = summary_of_runs(state_of(findings.fit)), study.counts.max_runs > 1
+    if test.unit == "family":
+        of_runs = f" of the {how} of their runs" * runs
+        yield f"In these tests, each family counts once, by the mean over its instances{of_runs}."
+    elif runs and test.unit != "run":
         yield f"In these tests, each instance counts once, by the {how} of its runs."
 
 

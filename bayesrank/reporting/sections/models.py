@@ -60,8 +60,8 @@ def disagreement(findings: Findings) -> Note | None:
     for name in named:
         if name in _possible(findings) and name not in findings.contenders:
             finding += (
-                f" The model leaves {name} out of the contenders, yet by the wins alone it is the "
-                "most frequent winner with a probability of "
+                f" The model leaves {set_apart(name)} out of the contenders, yet by the wins alone "
+                "it is the most frequent winner with a probability of "
                 f"{findings.said.loc[name, 'prob_most_wins']}."
             )
     possible = _possible(findings)
@@ -97,11 +97,13 @@ def beside(findings: Findings) -> Iterator[Block]:
     table, name = _both(findings, plain), findings.control or findings.leader
     sentences = [
         "These answers are from a two-stage model, in which the first place has its own weights.",
-        f"The plain Plackett-Luce model gives {name} a probability of ranking first of "
+        f"The plain Plackett-Luce model gives {set_apart(name)} a probability of ranking first of "
         f"{plain.best_of(name)}",
     ]
     if plain.leader != findings.leader and not findings.all_tie:
-        sentences[-1] += f" and puts {plain.leader} first, at {plain.said['prob_best'].iloc[0]}"
+        sentences[-1] += (
+            f" and puts {set_apart(plain.leader)} first, at {plain.said['prob_best'].iloc[0]}"
+        )
     yield paragraph(*sentences, ".", table, "sets both beside the observed wins.")
     yield table
 
@@ -116,7 +118,7 @@ def _both(findings: Findings, plain: Findings) -> ReportTable:
     marked_like(frame, own, {name: name for name in [*_ANSWER, *observed]})
     marked_like(frame, plain.summary, dict(zip(_PLAIN, _ANSWER, strict=True)))
     caption = (
-        "The two-stage model, the plain Plackett-Luce model and the observed wins, for "
+        "The two-stage model, the plain Plackett-Luce model and the observed wins, "
         f"{findings.scope} P(best) is the probability of ranking first on a new "
         f"{findings.fit.unit}, and P(strongest) that of having the largest P(best). Brackets hold "
         f"{format_percent(findings.level)} credible intervals; that of the win share uses "
@@ -155,7 +157,7 @@ def blocks(findings: Findings) -> Iterator[Block]:
     yield paragraph(_specialists(table, findings.said["prob_best"]), _plain_model(findings))
     caption = (
         "Each algorithm's P(best), against what it would be if the first place went as the lower "
-        f"ones do. The excess is their difference, for {findings.scope}"
+        f"ones do. The excess is their difference, {findings.scope}"
     )
     headings = {"later_weight": "From lower places", "prob_excess": "P(excess above 0)"}
     yield frame_table(
@@ -173,7 +175,10 @@ def _specialists(table: pd.DataFrame, prob_best: pd.Series) -> str:
     for how, rows in [("more", said), ("less", said[::-1])]:
         if len(found := rows[rows["wins"] == how]):
             verb, own = ("wins", "its") if len(found) == 1 else ("win", "their")
-            most, whose = found.iloc[0], "its" if len(found) == 1 else f"{found.index[0]}'s"
+            most, whose = (
+                found.iloc[0],
+                "its" if len(found) == 1 else f"{set_apart(found.index[0])}'s",
+            )
             sentences.append(
                 f"{joined(found.index, _MOST_NAMED)} {verb} {how} often than {own} lower places "
                 f"suggest: those alone would put {whose} P(best) at {most['later_weight']}, not "

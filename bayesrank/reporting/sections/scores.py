@@ -4,7 +4,9 @@ from collections.abc import Iterator
 from functools import partial
 
 from bayesrank import plots, tables
+from bayesrank._core.errors import untold
 from bayesrank._core.formatting import for_the_scores, joined
+from bayesrank._core.notes import GAPS
 from bayesrank._core.reprs import counted
 from bayesrank.data.overview import battle_records, overview_rows
 from bayesrank.data.reading import holds_battles
@@ -28,8 +30,14 @@ def extent(study: DataFindings) -> str:
     if counts.max_runs > 1:
         fewest = f"{counts.min_runs:,} to " if counts.min_runs < counts.max_runs else ""
         runs = f", with {fewest}{counts.max_runs:,} runs per algorithm and instance"
-    instances = counted(study.results.data["count"].values.sum(), "instance")
-    return f"{counted(counts.n_algorithms, 'algorithm')} on {instances}{runs}"
+    return f"{size_of(study.results)}{runs}"
+
+
+def size_of(results: Results) -> str:
+    """How many algorithms there are, on how many instances or in how many battles."""
+    where, noun = ("in", "battle") if holds_battles(results.reading) else ("on", "instance")
+    instances = counted(results.data["count"].values.sum(), noun)
+    return f"{counted(len(results.algorithms), 'algorithm')} {where} {instances}"
 
 
 def blocks(study: DataFindings, findings: Findings | None) -> Iterator[Block]:
@@ -71,9 +79,11 @@ def _distributions(study: DataFindings, findings: Findings | None) -> Iterator[B
     repeated = any(table and table.in_paper for table in (by_instance, by_stratum))
     repeated |= study.normalised is not None
     fold = "Descriptive statistics" if len(results.algorithms) > _MOST_UNFOLDED else ""
-    # Quartiles have no weighted form, and the caption says that each unit counts once.
+    # Quartiles have no weighted form, and unweighted means must not stand beside weighted ones.
+    if study.treatment.get("instance_weights") is not None:
+        fold = "Descriptive statistics, without the instances' weights"
     unweighted = study.treatment | {"instance_weights": None}
-    render = partial(tables.scores, results, highlight=own, **unweighted)
+    render = partial(untold(GAPS)(tables.scores), results, highlight=own, **unweighted)
     yield ReportTable(
         name="scores", render=render, fold=fold, extra=repeated, shows="descriptive statistics"
     )
@@ -85,14 +95,14 @@ def _boxplots(study: DataFindings, findings: Findings | None) -> Iterator[Block]
     results, normalised = study.results, study.normalised
     names, cut = leading(findings.summary.index if findings else results.algorithms, MOST_ROWS)
     own = findings.control if findings else None
-    boxplots = partial(plots.scores, algorithms=names, highlight=own)
+    boxplots = partial(figure, more=cut, algorithms=names, highlight=own)
     # A paper gets one figure, and a logarithmic scale needs no reference values.
     log = study.logarithmic
     if results.higher_is_better is not None:
-        yield figure(
+        yield boxplots(
             "scores",
-            f"The distribution of the scores.{cut}",
-            boxplots,
+            "the distribution of the scores",
+            plots.scores,
             results,
             log=log,
             zero_below=study.zero_below,
@@ -100,11 +110,11 @@ def _boxplots(study: DataFindings, findings: Findings | None) -> Iterator[Block]
             **study.drawn,
         )
     if normalised is not None:
-        caption = f"The distribution of the scores, with all instances on one scale.{cut}"
+        shows = "the distribution of the scores, with all instances on one scale"
         # The tolerance is on the raw scale.
         treatment = {**study.drawn, "tolerance": 0.0}
-        yield figure(
-            "normalised-scores", caption, boxplots, normalised, log=log, extra=log, **treatment
+        yield boxplots(
+            "normalised-scores", shows, plots.scores, normalised, log=log, extra=log, **treatment
         )
 
 
@@ -139,7 +149,7 @@ def _deviations(study: DataFindings, findings: Findings | None) -> ReportTable |
         return None
     settings = findings.fit.settings
     render = partial(
-        tables.deviations,
+        untold(GAPS)(tables.deviations),
         scaled,
         by=list(settings.by),
         missing=settings.missing,
@@ -169,6 +179,8 @@ def reference_values(
 
 def _score_sentence(results: Results) -> str:
     name = results.reading.score_name
+    if holds_battles(results.reading):
+        return ""
     if name == "score":
         return for_the_scores(results.direction)
     return f"The measure is {name}; {results.direction}."

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 
 import pandas as pd
 
@@ -31,8 +32,8 @@ _MOST_PANELS = 12
 def verdict(findings: Findings) -> str:
     """Who is surely the strongest in how many strata, and where the lead surely changes."""
     changes = [
-        f"As {descriptor} grows{findings.held(descriptor)}, the lead passes from {row.before} to "
-        f"{row.after}."
+        f"As {descriptor} grows{findings.held(descriptor)}, the lead passes from "
+        f"{set_apart(row.before)} to {set_apart(row.after)}."
         for descriptor, changes in findings.leader_changes.items()
         for row in changes[changes["prob_change"] >= SURE].itertuples()
     ]
@@ -60,7 +61,7 @@ def _leaders_in_words(findings: Findings) -> str:
         return f"In none of the {strata} is an algorithm the strongest {threshold}."
     tally = sure.index.get_level_values("algorithm").value_counts()
     if tally.iloc[0] == len(leaders):
-        return f"{tally.index[0]} is the strongest in each of the {strata}, {threshold}."
+        return f"{set_apart(tally.index[0])} is the strongest in each of the {strata}, {threshold}."
     shares = joined((f"{set_apart(name)} in {number:,}" for name, number in tally.items()), 4)
     n_open = len(leaders) - len(sure)
     rest = f"; {n_open:,} {'is' if n_open == 1 else 'are'} undecided" if n_open else ""
@@ -78,10 +79,11 @@ def blocks(study: DataFindings, findings: Findings) -> Iterator[Block]:
         fault = " The model misses the observed wins." * bool(missed)
         yield figure(
             f"covariate-{place}",
-            f"The probability of ranking first along {descriptor}.{fault}",
+            f"the probability of ranking first along {descriptor}",
             plots.covariate,
             findings.fit,
             descriptor,
+            more=fault,
             level=findings.level,
             highlight=findings.control,
             extra=bool(missed) and place > 1,
@@ -101,8 +103,9 @@ def _by_stratum(study: DataFindings, findings: Findings, table: pd.DataFrame) ->
     what = f"in each stratum of {by}"
     yield _overview("strata", findings, table, findings.stratum_values, what, extra=many)
     if many:
-        caption = f"The leader in each stratum of {by}."
-        yield figure("strata", caption, plots.strata_map, fit, highlight=findings.control)
+        yield figure(
+            "strata", f"the leader {what}", plots.strata_map, fit, highlight=findings.control
+        )
     else:
         yield from _panels(study, findings, leaders)
     yield _in_full("strata-all", findings, table, what)
@@ -186,7 +189,8 @@ def _margin_in_words(values: pd.DataFrame, others: str, leaders: pd.DataFrame) -
         else:
             undecided.append(label)
     clauses = [
-        f"{name} is the strongest at {places(values.loc[own])}" for name, own in of_leader.items()
+        f"{set_apart(name)} is the strongest at {places(values.loc[own])}"
+        for name, own in of_leader.items()
     ]
     clauses += [f"the lead is undecided at {places(values.loc[undecided])}"] * bool(undecided)
     return f"By {values.columns[0]} alone, over all values of {others}, {'; '.join(clauses)}."
@@ -197,30 +201,13 @@ def _panels(study: DataFindings, findings: Findings, leaders: pd.DataFrame) -> I
     # An algorithm that leads somewhere belongs in the figure, however poor it is overall.
     order = dict.fromkeys([*leaders.index.get_level_values("algorithm"), *findings.summary.index])
     names, cut = leading(order, MOST_IN_MATRIX)
-    caption = f"The posterior weights in each stratum of {by}.{cut}"
-    yield figure(
-        "strata",
-        caption,
-        plots.strata,
-        fit,
-        level=level,
-        algorithms=names,
-        highlight=findings.control,
-        columns=2,
-    )
+    panels = partial(figure, more=cut, algorithms=names, highlight=findings.control, columns=2)
+    shows = f"the posterior weights in each stratum of {by}"
+    yield panels("strata", shows, plots.strata, fit, level=level)
     if study.results.higher_is_better is not None:
-        yield figure(
-            "strata-scores",
-            f"Boxplots of the scores in each stratum of {by}, each on its own scale.{cut}",
-            plots.scores,
-            study.results,
-            by=list(fit.settings.by),
-            algorithms=names,
-            highlight=findings.control,
-            columns=2,
-            extra=True,
-            **study.drawn,
-        )
+        shows = f"boxplots of the scores in each stratum of {by}, each on its own scale"
+        options = {"by": list(fit.settings.by), "extra": True, **study.drawn}
+        yield panels("strata-scores", shows, plots.scores, study.results, **options)
 
 
 def _exceptions(findings: Findings, leaders: pd.DataFrame) -> str:
@@ -232,7 +219,7 @@ def _exceptions(findings: Findings, leaders: pd.DataFrame) -> str:
     if not upsets:
         return ""
     rivals = ", and to ".join(upsets[:4]) + ", among others" * (len(upsets) > 4)
-    return f"{findings.leader}, which leads overall, gives way to {rivals}."
+    return f"{set_apart(findings.leader)}, which leads overall, gives way to {rivals}."
 
 
 def _along(findings: Findings, descriptor: str) -> Iterator[Block]:
@@ -242,8 +229,8 @@ def _along(findings: Findings, descriptor: str) -> Iterator[Block]:
     said, ends = format_frame(seen), ["median", "ci_low", "ci_high"]
     said[ends] = seen[ends].map(format_number, digits=3)
     sentences = [
-        f"Along {along}, the lead {'passes' if sure else 'may pass'} from {row.before} to "
-        f"{row.after} at about {descriptor} = {row.median} "
+        f"Along {along}, the lead {'passes' if sure else 'may pass'} from {set_apart(row.before)} "
+        f"to {set_apart(row.after)} at about {descriptor} = {row.median} "
         f"({format_percent(level)} credible interval {row.ci_low} to {row.ci_high}); the "
         f"probability that it does so within the range seen is {spoken(row.prob_change)}."
         for row, sure in zip(said.itertuples(), seen["prob_change"] >= SURE, strict=True)
