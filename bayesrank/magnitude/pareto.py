@@ -23,7 +23,7 @@ from bayesrank.data.rankings.gaps import Missing, with_missing
 from bayesrank.data.results import Results
 from bayesrank.data.selection import require_rivals
 from bayesrank.data.units.bootstrap import DRAWS, Means
-from bayesrank.data.units.cells import run_cells, summarise_runs
+from bayesrank.data.units.cells import run_cells, summarise_runs, summary_of_runs
 from bayesrank.data.units.folds import overlap_note, units_are_folds
 from bayesrank.data.units.table import Families, InstanceWeights, paired_instances, units_of
 from bayesrank.magnitude.arguments import by_measure, no_common_instance, warn_of
@@ -185,7 +185,7 @@ def _matched_ranks(
         parts = {name: _ranks(measures[name], how, tolerances[name])[names] for name in measures}
         return pd.concat(parts, axis=1)
 
-    summary: CombineRuns = "median" if how == "median" else "mean"
+    summary: CombineRuns = summary_of_runs(how)
     everything, notes = joined(summary), []
     _check_counts(measures)
     if (ranks := everything.dropna()).empty:

@@ -22,7 +22,7 @@ from bayesrank.plots.panels import Sheet
 from bayesrank.plots.styles import PALETTE
 from bayesrank.plots.theme import MUTED, STRESS, ink
 from bayesrank.plots.ticks import number_axis
-from bayesrank.posterior.checks.predictive import Check
+from bayesrank.posterior.checks.predictive import Check, figure_note_of
 from bayesrank.posterior.fit import Fit
 
 _BAND = "#c4c4c4"
@@ -59,7 +59,7 @@ def check(
     check_choice("of", of, ("wins", "ranks", "pairs"))
     checked = checked.check() if isinstance(checked, Fit) else checked
     check_kind(checked, Check, "fit.check()")
-    chosen, note = select(checked.wins.index, drawing), checked._note
+    chosen, note = select(checked.wins.index, drawing), figure_note_of(checked)
     names = chosen.names
     if of == "wins":
         sheet = Sheet.open(drawing, chosen)

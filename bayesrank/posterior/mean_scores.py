@@ -8,8 +8,7 @@ from scipy import sparse
 from bayesrank._core.arrays import Floats, Ints
 from bayesrank.data.reading import holds_battles
 from bayesrank.data.units.bootstrap import Means
-from bayesrank.data.units.cells import run_cells, summarise_runs
-from bayesrank.posterior.observed import summary_of_runs
+from bayesrank.data.units.cells import run_cells, summarise_runs, summary_of_runs
 from bayesrank.posterior.state import FitState
 
 _ONLY_PLACES = ("place", "rank", "position")
@@ -53,7 +52,7 @@ def mean_scores(state: FitState, ranked: Ints) -> MeanScores | None:
         cells = run_cells(results)
         unit, copies, weight = np.arange(len(cells.count)), cells.count, cells.weight
     else:
-        cells = summarise_runs(results, summary_of_runs(state))
+        cells = summarise_runs(results, summary_of_runs(state.evidence.settings.combine_runs))
         unit, copies = units.of_instance, units.copies
         weight = units.portion / copies[unit]
     scored = ~np.isnan(cells.loss) & state.covered[cells.instance[cells.row]]

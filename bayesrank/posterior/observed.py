@@ -7,7 +7,6 @@ import numpy as np
 from bayesrank._core.arrays import Bools, Floats
 from bayesrank.data.rankings.rankings import ABSENT, Rankings
 from bayesrank.data.units.cells import summarise_runs
-from bayesrank.data.units.table import Summary
 from bayesrank.posterior.state import FitState
 
 # Runs weigh 1/r, and their sums should be whole numbers where they are so on paper.
@@ -53,11 +52,6 @@ def n_units(rankings: Rankings) -> Floats:
 def n_compared(rankings: Rankings) -> Floats:
     """The denominator of `win_share`: the units in which each was ranked against another."""
     return np.round(wins_and_entries(rankings)[1], _COUNT_DECIMALS)
-
-
-def summary_of_runs(state: FitState) -> Summary:
-    """What stands for an algorithm's runs on an instance, where one score must."""
-    return "median" if state.evidence.settings.combine_runs == "median" else "mean"
 
 
 def mean_rank(state: FitState) -> Floats:

@@ -24,6 +24,7 @@ from bayesrank.data.overview import Counts, count
 from bayesrank.data.reading import BUDGET, holds_battles
 from bayesrank.data.results import Results
 from bayesrank.data.thresholds import zeroed
+from bayesrank.data.units.cells import summary_of_runs
 from bayesrank.data.units.folds import on_one_data_set
 from bayesrank.magnitude.leader import Margins, margins_on_folds, margins_on_instances
 from bayesrank.models.description import Model
@@ -32,7 +33,6 @@ from bayesrank.models.terms import CovariatesTerm, StrataTerm
 from bayesrank.posterior.checks import Check
 from bayesrank.posterior.display import study_text
 from bayesrank.posterior.fit import Fit, state_of
-from bayesrank.posterior.observed import summary_of_runs
 from bayesrank.reporting.fitting import has_later_places
 from bayesrank.reporting.prose import places, spoken
 from bayesrank.tables.score_tables import ScoreMatrix
@@ -354,7 +354,7 @@ class Findings:
             return or_refusal(lambda: margins_on_folds(results, rope, self.folds, self.control))
         options = options_of(state_of(self.fit).evidence)
         units = {name: options[name] for name in ("missing", "families", "instance_weights")}
-        units["combine_runs"] = summary_of_runs(state_of(self.fit))
+        units["combine_runs"] = summary_of_runs(settings.combine_runs)
         seed = settings.fixed_seed
         return or_refusal(
             lambda: margins_on_instances(results, rope, self.level, seed, self.control, **units)

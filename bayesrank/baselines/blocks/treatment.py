@@ -18,9 +18,9 @@ from bayesrank.data.normalisation import PerInstance, per_instance
 from bayesrank.data.rankings.gaps import Missing, gaps_text, with_missing
 from bayesrank.data.results import Results
 from bayesrank.data.selection import as_list
-from bayesrank.data.units.cells import cells_of
+from bayesrank.data.units.cells import cells_of, summary_of_runs
 from bayesrank.data.units.folds import overlap_note, units_are_folds
-from bayesrank.data.units.table import Families, InstanceWeights, Summary, Units, units_of
+from bayesrank.data.units.table import Families, InstanceWeights, Units, units_of
 
 By: TypeAlias = str | Sequence[str] | None
 CombineRuns: TypeAlias = Literal["mean", "median", "pool"] | None
@@ -113,7 +113,7 @@ class Treatment:
 
     def _of_units(self, results: Results, units: Units, notes: tuple[str, ...]) -> Blocks:
         """A row for each time that a unit with any score was observed."""
-        how: Summary = "median" if self.combine_runs == "median" else "mean"
+        how = summary_of_runs(self.combine_runs)
         cells = cells_of(results, units, how)
         if (odd := results.descriptors.index[cells.instance[cells.count % 1 > 0]]).size:
             raise InputError(

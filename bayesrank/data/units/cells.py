@@ -146,6 +146,11 @@ def run_cells(results: Scores, run: Ints | None = None) -> Cells:
     )
 
 
+def summary_of_runs(combine_runs: str | None) -> Summary:
+    """What stands for an algorithm's runs on an instance, where one score must."""
+    return "median" if combine_runs == "median" else "mean"
+
+
 def summarise_runs(results: Scores, how: Summary = "mean") -> Cells:
     """A row per instance, with the runs of each algorithm summarised."""
     check_choice("combine_runs", how, ("mean", "median"))

@@ -101,6 +101,11 @@ class Check(Printable):
         ]
 
 
+def figure_note_of(checked: Check) -> str:
+    """What a check was based on, for its figure."""
+    return checked._note
+
+
 def check(state: FitState, *, level: float, alpha: float, rng: Seed) -> Check:
     """See `Fit.check`."""
     level, alpha = check_probability("level", level), check_probability("alpha", alpha)

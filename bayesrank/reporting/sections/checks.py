@@ -1,7 +1,6 @@
 """Whether the answer can be trusted: the sampler, the model, the prior and single instances."""
 
 from collections.abc import Iterator
-from functools import partial
 
 import pandas as pd
 
@@ -129,8 +128,16 @@ def _model(findings: Findings, check: Check) -> Iterator[Block]:
         names, cut = leading(findings.summary.index, MOST_IN_MATRIX)
         shows = "observed rank histograms, against their range in simulated studies"
         cut += _not_misfits(check.ranks.loc[names])
-        draw = partial(plots.check, of="ranks", algorithms=names)
-        yield figure("check-ranks", shows, draw, check, more=cut, extra=True)
+        yield figure(
+            "check-ranks",
+            shows,
+            plots.check,
+            check,
+            more=cut,
+            of="ranks",
+            algorithms=names,
+            extra=True,
+        )
     caption = f"Shares of first places, observed and in simulated studies. {check.caption}"
     yield frame_table(
         "check", check.wins, caption, level=check.level, fold="Observed and expected wins"

@@ -64,11 +64,10 @@ def blocks(study: DataFindings, findings: Findings | None) -> Iterator[Block]:
     if curves.pvalues is not None and findings is not None:
         name = own or findings.leader
         shows = f"the p-values of {set_apart(name)} against its opponents"
-        more, draw = (
-            " Each holds for one effort chosen beforehand.",
-            partial(plots.pvalues, columns=2),
+        more = " Each holds for one effort chosen beforehand."
+        yield figure(
+            "pvalues", shows, plots.pvalues, curves.pvalues, name, more=more, columns=2, extra=True
         )
-        yield figure("pvalues", shows, draw, curves.pvalues, name, more=more, extra=True)
     yield from _target(curves, own)
     if curves.best is not None:
         for doubt in curves.best.warnings:

@@ -13,11 +13,11 @@ from bayesrank._core.notes import of_kind
 from bayesrank._core.reprs import counted
 from bayesrank._version import __version__
 from bayesrank.data.reading import holds_battles
+from bayesrank.data.units.cells import summary_of_runs
 from bayesrank.magnitude import CorrelatedTResult
 from bayesrank.posterior.checks import kinds
 from bayesrank.posterior.display import weights_text
 from bayesrank.posterior.fit import Fit, state_of
-from bayesrank.posterior.observed import summary_of_runs
 from bayesrank.reporting import references
 from bayesrank.reporting.document import Paragraph, paragraph
 from bayesrank.reporting.findings import DataFindings, Findings
@@ -196,12 +196,11 @@ def _tests(study: DataFindings, findings: Findings) -> Parts:
     yield f"and two-sided {tests_in_words(test)}"
     if test.correction == "holm":
         yield references.HOLM
-    yield from (
-        [",", f"of {set_apart(test.control)} against each other algorithm."]
-        if test.control
-        else ["."]
-    )
-    how, runs = summary_of_runs(state_of(findings.fit)), study.counts.max_runs > 1
+    if test.control:
+        yield from [",", f"of {set_apart(test.control)} against each other algorithm."]
+    else:
+        yield "."
+    how, runs = summary_of_runs(findings.fit.settings.combine_runs), study.counts.max_runs > 1
     if test.unit == "family":
         of_runs = f" of the {how} of their runs" * runs
         yield f"In these tests, each family counts once, by the mean over its instances{of_runs}."

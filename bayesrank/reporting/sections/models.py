@@ -175,10 +175,8 @@ def _specialists(table: pd.DataFrame, prob_best: pd.Series) -> str:
     for how, rows in [("more", said), ("less", said[::-1])]:
         if len(found := rows[rows["wins"] == how]):
             verb, own = ("wins", "its") if len(found) == 1 else ("win", "their")
-            most, whose = (
-                found.iloc[0],
-                "its" if len(found) == 1 else f"{set_apart(found.index[0])}'s",
-            )
+            most = found.iloc[0]
+            whose = "its" if len(found) == 1 else f"{set_apart(found.index[0])}'s"
             sentences.append(
                 f"{joined(found.index, _MOST_NAMED)} {verb} {how} often than {own} lower places "
                 f"suggest: those alone would put {whose} P(best) at {most['later_weight']}, not "

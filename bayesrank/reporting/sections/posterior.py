@@ -8,6 +8,7 @@ from bayesrank import plots, tables
 from bayesrank._core.errors import InputError
 from bayesrank._core.formatting import format_frame, format_percent, set_apart
 from bayesrank._core.reprs import counted
+from bayesrank.data.units.cells import summary_of_runs
 from bayesrank.data.units.folds import units_are_folds
 from bayesrank.reporting.document import Block, Notice, ReportTable, paragraph
 from bayesrank.reporting.exhibits import (
@@ -30,7 +31,7 @@ def blocks(findings: Findings) -> Iterator[Block]:
     fit, level, order = findings.fit, findings.level, findings.summary.index
     own, both = findings.control, findings.beside is not None
     # A report prints one mean rank, and the summary's is always that of the instances' means.
-    as_tested = fit.unit == "instance" and fit.settings.combine_runs != "median"
+    as_tested = fit.unit == "instance" and summary_of_runs(fit.settings.combine_runs) == "mean"
     shown = [name for name in SUMMARY_COLUMNS if name != "mean_rank" or as_tested]
 
     def render(format: str, **options: Any) -> str:
